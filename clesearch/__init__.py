@@ -1,0 +1,56 @@
+"""Cross-lingual search on Lucene and faiss, through cross-lingual word embeddings."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from clesearch.errors import AlignmentError, InputError
+from clesearch.opensearch import ClusterError
+
+if TYPE_CHECKING:
+    from clesearch.align.methods import make_method
+    from clesearch.align.pipeline import align_vectors, join_spaces
+    from clesearch.formats.dictionary import read_dictionary
+    from clesearch.index.build import build_index
+    from clesearch.index.update import update_index
+    from clesearch.opensearch.build import build_cluster_index
+    from clesearch.search.searcher import Hit, Searcher
+    from clesearch.space.sources import open_space
+    from clesearch.space.vectors import load_vectors
+
+__all__ = [
+    "AlignmentError",
+    "ClusterError",
+    "Hit",
+    "InputError",
+    "Searcher",
+    "align_vectors",
+    "build_cluster_index",
+    "build_index",
+    "join_spaces",
+    "load_vectors",
+    "make_method",
+    "open_space",
+    "read_dictionary",
+    "update_index",
+]
+
+_MODULES = {
+    "Hit": "search.searcher",
+    "Searcher": "search.searcher",
+    "build_index": "index.build",
+    "build_cluster_index": "opensearch.build",
+    "update_index": "index.update",
+    "align_vectors": "align.pipeline",
+    "join_spaces": "align.pipeline",
+    "make_method": "align.methods",
+    "load_vectors": "space.vectors",
+    "open_space": "space.sources",
+    "read_dictionary": "formats.dictionary",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `--help` stays instant.
+    if name in _MODULES:
+        return getattr(import_module(f"clesearch.{_MODULES[name]}"), name)
+    raise AttributeError(f"module 'clesearch' has no attribute {name!r}")

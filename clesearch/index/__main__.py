@@ -1,0 +1,74 @@
+"""Index a collection: Lucene for its terms, faiss for its document vectors."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from clesearch.cli import Once, add_encoding, positive_int, run_command
+from clesearch.errors import InputError
+from clesearch.index import ENCODED_WORDS
+from clesearch.opensearch import REPLICAS, SHARDS
+from clesearch.space import DEFAULT_ENCODER
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    run_command(make_parser(), run, argv)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="clesearch index", description=__doc__)
+    add = parser.add_argument
+    add(
+        "--input",
+        required=True,
+        action="append",
+        metavar="FILE_OR_DIR",
+        help="plain or compressed, or irds:ID; repeatable",
+    )
+    add("--language", required=True, help="the documents' language, such as de")
+    add("--index", required=True, metavar="DIR", help="the folder to write, or a name in the --cluster")
+    add(
+        "--space",
+        action="append",
+        help=f"a folder from `align`, an encoder, or none; repeat it to combine (default: {DEFAULT_ENCODER})",
+    )
+    add("--stemmer", choices=("default", "none"), default="default", help="none gives the papers' set-up")
+    add("--format", choices=("jsonl", "tsv", "csv", "lines", "clef"), help="default: by each file's extension")
+    add_encoding(parser, "the collection")
+    add(
+        "--encoded-words",
+        type=positive_int,
+        default=ENCODED_WORDS,
+        metavar="N",
+        help="with an encoder, how many of the most frequent words get a vector (default: %(default)s)",
+    )
+    add("--overwrite", action="store_true", help="replace an existing index")
+    add = parser.add_argument_group("OpenSearch").add_argument
+    add("--cluster", action=Once, metavar="URL", help="build the index there; commas separate several nodes")
+    add("--shards", type=positive_int, metavar="N", help=f"default: {SHARDS}")
+    add("--replicas", type=int, metavar="N", help=f"further copies of each shard (default: {REPLICAS})")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from clesearch.formats.collection import size_on_disk
+    from clesearch.lucene.jvm import expect_input
+
+    expect_input(size_on_disk(arguments.input))
+    options = vars(arguments)
+    remote = {name: value for name in ("cluster", "shards", "replicas") if (value := options.pop(name)) is not None}
+    if "cluster" in remote:
+        from clesearch.opensearch.build import build_cluster_index
+
+        count = build_cluster_index(options.pop("input"), **options, **remote)
+    elif remote:
+        raise InputError("--shards and --replicas go with --cluster")
+    else:
+        from clesearch.index.build import build_index
+
+        count = build_index(options.pop("input"), **options)
+    print(f"indexed {count:,} documents in {arguments.index}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

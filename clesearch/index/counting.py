@@ -1,0 +1,152 @@
+"""From texts to word numbers, and the counts that make a vocabulary."""
+
+import threading
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clesearch.arrays import Ints, places_in, save_array, spans
+from clesearch.formats.lines import write_list
+from clesearch.index.documents import Documents
+from clesearch.index.vocabulary import Vocabulary
+from clesearch.lucene.analysis import Analyzer, word_splitter
+from clesearch.text.languages import Language
+from clesearch.text.words import written_words
+
+_REMEMBERED_CHUNKS = 1 << 22
+_WORDS_PER_ANALYSIS = 50_000
+
+
+class Numberer:
+    """Most chunks between spaces recur, and looking up their word numbers is far cheaper than splitting them."""
+
+    def __init__(self, language: Language, numbers_of: Callable[[Sequence[str]], Iterable[int]]) -> None:
+        self._split, self._numbers_of, self._has_spaces = word_splitter(language), numbers_of, language.has_spaces
+        self.capitals: defaultdict[str, int] | None = None
+        """If set: for each word, in how many more distinct chunks it has a capital than not."""
+        self._lock = threading.Lock()
+        self._forget()
+
+    def documents(self, docids: Sequence[str], texts: Sequence[str]) -> Documents:
+        """The texts are normalised already."""
+        from clesearch.index.kernels import hash_chunks
+
+        spaced = texts if self._has_spaces else [" ".join(self._split.segment(text)) for text in texts]
+        encoded = [text.encode(errors="replace") for text in spaced]
+        joined = b"".join(encoded)
+        hashes, places, before = hash_chunks(np.frombuffer(joined, np.uint8), np.cumsum([0, *map(len, encoded)])[1:])
+        with self._lock:
+            chunks, new = self._number(hashes)
+            self._learn([joined[start:stop].decode() for start, stop in places[new].tolist()])
+            starts = np.frombuffer(self._bounds, np.int64)[chunks]
+            sizes = np.frombuffer(self._bounds, np.int64)[chunks + 1] - starts
+            tokens = np.frombuffer(self._words, np.int32)[spans(starts, sizes)]
+        lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+        return Documents(docids, tokens, np.append(0, np.cumsum(sizes))[before], lengths, texts.__getitem__)
+
+    def _forget(self) -> None:
+        self._table, self._hashes = np.zeros((1, 2), np.uint64), array("Q")
+        self._words, self._bounds = array("i"), array("q", [0])  # chunk n is _words[_bounds[n] : _bounds[n + 1]]
+
+    def _number(self, hashes: NDArray[Any]) -> tuple[Ints, Ints]:
+        from clesearch.index.kernels import number_hashes
+
+        if len(self._hashes) > _REMEMBERED_CHUNKS:
+            self._forget()
+        if len(self._table) <= (needed := 3 * (len(self._hashes) + len(hashes)) // 2):
+            self._table = np.zeros((1 << needed.bit_length(), 2), np.uint64)
+            number_hashes(np.array(self._hashes, np.uint64), self._table, 0)
+        chunks, new = number_hashes(hashes, self._table, len(self._hashes))
+        self._hashes.frombytes(hashes[new].tobytes())
+        return chunks, new
+
+    def _learn(self, chunks: list[str]) -> None:
+        if (capitals := self.capitals) is not None:
+            for written in chain.from_iterable(map(written_words, chunks)):
+                capitals[written.lower()] += 1 if written.istitle() else -1
+        for numbers in map(self._numbers_of, map(self._split.words_of, chunks)):
+            self._words.extend(numbers)
+            self._bounds.append(len(self._words))
+
+
+def known_words_numberer(language: Language, vocabulary: Vocabulary) -> Numberer:
+    """For texts of a collection that has been counted."""
+    numbers = vocabulary.numbers
+    return Numberer(language, lambda words: [numbers[word] for word in words if word in numbers])
+
+
+def _numbering(start: Sequence[str]) -> defaultdict[str, int]:
+    return defaultdict(count(len(start)).__next__, zip(start, count()))
+
+
+class WordCounter:
+    """Until `write`, words are numbered as they appear, after those of the vocabulary that it starts from."""
+
+    def __init__(self, language: Language, analyzer: Analyzer, start: Vocabulary | None = None) -> None:
+        self._analyzer = analyzer
+        self._number_of, self._stem_number_of = (
+            _numbering(start.words if start else ()),
+            _numbering(start.stems if start else ()),
+        )
+        self.numberer = Numberer(language, lambda words: map(self._number_of.__getitem__, words))
+        self.numberer.capitals = defaultdict(int) if language.capitalises_nouns else None
+        none = np.empty(0, np.int32)
+        self._is_capitalised = start.is_capitalised if start else none.astype(bool)
+        self._stem_of: Ints = start.stem_of if start else none
+        self._counts: list[Ints] = (
+            [start.frequency, start.document_frequency, start.stem_frequency] if start else [none] * 3
+        )
+
+    def add(self, block: Documents) -> Documents:
+        """Counts documents that `numberer` has made, and returns them."""
+        new = list(islice(reversed(self._number_of), len(self._number_of) - len(self._stem_of)))[::-1]
+        stems = [
+            self._stem_number_of[" ".join(terms)]
+            for start in range(0, len(new), _WORDS_PER_ANALYSIS)
+            for terms in self._analyzer.terms_of_each(new[start : start + _WORDS_PER_ANALYSIS])
+        ]
+        self._stem_of = np.append(self._stem_of, np.array(stems, np.int32))
+        self._count(block, 1)
+        return block
+
+    def remove(self, block: Documents) -> None:
+        self._count(block, -1)
+
+    def _count(self, block: Documents, sign: int) -> None:
+        from clesearch.index.kernels import document_frequencies
+
+        words, stems = len(self._number_of), len(self._stem_number_of)
+        found = (
+            np.bincount(block.tokens, minlength=words),
+            document_frequencies(block.tokens, block.offsets, words),
+            document_frequencies(self._stem_of[block.tokens], block.offsets, stems),
+        )
+        for place, counts in enumerate(found):
+            counts *= sign
+            counts[: len(self._counts[place])] += self._counts[place]
+            self._counts[place] = counts
+
+    def write(self, folder: Path) -> Ints:
+        """Returns each word's final number, or -1 if it no longer occurs."""
+        frequency, document_frequency, stem_frequency = self._counts
+        # Equally frequent words stay in order of appearance, which favours no letter.
+        order = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
+        present, firsts = np.unique(self._stem_of[order], return_index=True)
+        stem_order = present[np.argsort(firsts)]
+        words, stems = list(self._number_of), list(self._stem_number_of)
+        capitals: dict[str, int] = self.numberer.capitals or {}
+        new = [capitals.get(word, 0) > 0 for word in words[len(self._is_capitalised) :]]
+        write_list(folder / "words", list(map(words.__getitem__, order.tolist())))
+        write_list(folder / "stems", list(map(stems.__getitem__, stem_order.tolist())))
+        save_array(folder / "frequency.npy", frequency[order])
+        save_array(folder / "df.npy", document_frequency[order].astype(np.int32))
+        save_array(folder / "capitalised.npy", np.append(self._is_capitalised, np.array(new, bool))[order])
+        save_array(folder / "stem-of.npy", places_in(stem_order, len(stems))[self._stem_of[order]])
+        save_array(folder / "stem-df.npy", stem_frequency[stem_order].astype(np.int32))
+        return places_in(order, len(words))

@@ -1,0 +1,150 @@
+"""Document vectors, in Pyserini's faiss layout."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clesearch.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, unit
+from clesearch.formats.lines import write_list
+from clesearch.index import faiss_files
+from clesearch.index.documents import Documents
+from clesearch.index.faiss_files import faiss_threads, flat_rows, flat_writer, load_faiss, read_flat
+from clesearch.index.lexicon import Lexicon
+from clesearch.index.vocabulary import Vocabulary
+from clesearch.threads import in_parallel
+
+_BITS = 512
+_QUERIES_PER_THREAD = 256
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """A document's vector is Σ tf · idf · v over its words, scaled to length 1 (Litschko et al. 2018)."""
+
+    idf: bool = True
+    stored_lengths: bool = False
+
+    @property
+    def name(self) -> str:
+        return ("agg-idf" if self.idf else "agg-add") + ("-stored-lengths" if self.stored_lengths else "")
+
+    def encoder(self, vocabulary: Vocabulary, lexicon: Lexicon) -> Callable[[Documents], Floats]:
+        weights = np.ones(len(lexicon.numbers), np.float32)
+        if self.idf:
+            weights *= vocabulary.plain_idf[lexicon.numbers]
+        if self.stored_lengths:
+            weights *= lexicon.lengths
+
+        def summed(documents: Documents) -> Floats:
+            known = documents.counts(len(vocabulary))[:, lexicon.numbers]
+            known.data *= weights[known.indices]
+            return unit(known @ lexicon.vectors)
+
+        return summed
+
+
+class DenseIndex:
+    """With `planes`, a shortlist comes from the signs of 512 random projections (Charikar 2002)."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._index = read_flat(folder / "index")
+        self.rows: Ints = load_mapped(folder / "rows.npy")
+        self.size = len(self.rows)
+        self.planes: Floats | None = load_mapped(folder / "planes.npy") if (folder / "compressed").exists() else None
+        self._signs = None if self.planes is None else read_flat(folder / "compressed", binary=True)
+
+    def search(self, queries: Floats, depth: int, exact: bool = False) -> tuple[Ints, Floats]:
+        """For each query, the rows and cosines of the best documents, in no exact order."""
+        queries = np.ascontiguousarray(queries, np.float32)
+        if depth >= self.size:
+            places = np.tile(np.arange(self.size), (len(queries), 1))
+        elif self._signs and self.planes is not None and not exact:
+            signs = np.packbits(np.vecdot(queries[:, None], self.planes) > 0, axis=1)  # pair by pair, as below
+            with faiss_threads(1 + len(queries) // _QUERIES_PER_THREAD):
+                places = np.sort(self._signs.search(signs, depth)[1], axis=1)
+        else:
+            _, places = self._index.search(queries, depth)
+        # Scored again pair by pair: the last bits of the search's own scores depend on the size of the batch.
+        return self.rows[places], self._products(queries, places)
+
+    def cosines(self, query: Floats, rows: Ints) -> Floats:
+        """Of one query with these documents; 0 for one without a vector."""
+        if not self.size or not len(rows):
+            return np.zeros(len(rows), np.float32)
+        places = np.minimum(np.searchsorted(self.rows, rows), self.size - 1)
+        scores: Floats = self._products(query[None].astype(np.float32), places[None])[0] * (self.rows[places] == rows)
+        return scores
+
+    def stored(self, is_kept: Flags) -> Iterator[tuple[Floats, NDArray[Any] | None]]:
+        """The vectors of some documents in blocks, with their signs."""
+        vectors = kept_rows(flat_rows(self.folder / "index", self.size, self._index.d, np.float32), is_kept[self.rows])
+        if not self._signs:
+            return ((block, None) for block in vectors)
+        signs = flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8)
+        return zip(vectors, kept_rows(signs, is_kept[self.rows]), strict=True)
+
+    def _products(self, queries: Floats, places: Ints) -> Floats:
+        scores, pointer = np.empty(places.shape, np.float32), load_faiss().swig_ptr
+        with faiss_threads(1):  # more would wait for each other on the cores that Lucene is using
+            self._index.compute_distance_subset(
+                len(queries), pointer(queries), places.shape[1], pointer(scores), pointer(places)
+            )
+        return scores
+
+
+def write_dense(
+    folder: Path,
+    documents: Documents,
+    encode: Callable[[Documents], Floats],
+    dimension: int,
+    compressed: bool = False,
+    earlier: tuple[DenseIndex, Flags] | None = None,
+) -> None:
+    """Documents whose vector is zero are left out, as in the papers.
+
+    `earlier` is the index before an update, and which of its documents are still there, as the first ones.
+    """
+    planes = _planes(dimension) if compressed and len(documents) >= faiss_files.COMPRESSED_FROM else None
+    planes = earlier[0].planes if earlier else planes
+    has_vector = [np.isin(np.flatnonzero(earlier[1]), earlier[0].rows) if earlier else np.empty(0, bool)]
+
+    def encoded(block: Documents) -> tuple[Flags, Floats, NDArray[Any] | None]:
+        vectors = encode(block)
+        is_kept = np.asarray(vectors.any(axis=1))
+        vectors = vectors if is_kept.all() else vectors[is_kept]
+        return is_kept, vectors, None if planes is None else np.packbits(vectors @ planes.T > 0, axis=1)
+
+    with ExitStack() as files:
+        add_vectors = files.enter_context(flat_writer(folder / "index", dimension))
+        if planes is not None:
+            save_array(folder / "planes.npy", planes)
+            add_signs = files.enter_context(flat_writer(folder / "compressed", _BITS, binary=True))
+
+        def add(vectors: Floats, signs: NDArray[Any] | None) -> None:
+            add_vectors(vectors)
+            if signs is not None:
+                add_signs(signs)
+
+        for stored in earlier[0].stored(earlier[1]) if earlier else ():
+            add(*stored)
+        for is_kept, vectors, signs in in_parallel(
+            encoded, documents.blocks(np.arange(len(has_vector[0]), len(documents)))
+        ):
+            has_vector.append(is_kept)
+            add(vectors, signs)
+    rows = np.flatnonzero(np.concatenate(has_vector))
+    write_list(folder / "docid", list(map(documents.docids.__getitem__, rows.tolist())))
+    save_array(folder / "rows.npy", rows)
+
+
+def _planes(dimension: int) -> Floats:
+    """Normals that are as near to right angles as their number allows, which makes the signs tell most."""
+    size = max(dimension, _BITS)
+    planes: Floats = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0][:_BITS, :dimension]
+    return np.ascontiguousarray(planes, np.float32)

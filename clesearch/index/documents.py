@@ -1,0 +1,124 @@
+"""Documents as the numbers of their surface words. Every dense variant is one sparse product away from them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any, Self
+
+import numpy as np
+
+from clesearch.arrays import Ints, load_mapped, save_array, save_blocks, spans
+from clesearch.formats.lines import read_list, write_list
+
+_BLOCK_DOCUMENTS = 10_000
+_BLOCK_TOKENS = 1 << 21
+
+
+def _no_text(row: int) -> str:
+    raise LookupError("these documents were made without their text")
+
+
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """A collection or a part of one. Document `row` is `tokens[offsets[row] : offsets[row + 1]]`."""
+
+    docids: Sequence[str]
+    tokens: Ints
+    offsets: Ints
+    lengths: Ints
+    """In characters."""
+    text: Callable[[int], str] = _no_text
+    stored_tie_order: Ints | None = None
+
+    @classmethod
+    def load(cls, folder: Path, text: Callable[[int], str] = _no_text) -> Self:
+        tokens, offsets, lengths, ties = (
+            load_mapped(folder / f"{name}.npy") for name in ("tokens", "offsets", "lengths", "tie-order")
+        )
+        return cls(read_list(folder / "docids"), tokens, offsets, lengths, text, ties)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Documents"]) -> Self:
+        offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
+        tokens, lengths = (
+            np.concatenate([part.tokens for part in parts]),
+            np.concatenate([part.lengths for part in parts]),
+        )
+        return cls([docid for part in parts for docid in part.docids], tokens, offsets, lengths)
+
+    def __len__(self) -> int:
+        return len(self.docids)
+
+    @cached_property
+    def tie_order(self) -> Ints:
+        """Each document's place among equal scores."""
+        return _by_falling_id(self.docids) if self.stored_tie_order is None else self.stored_tie_order
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return dict(zip(self.docids, range(len(self)), strict=True))
+
+    def sizes(self, rows: Ints) -> Ints:
+        """In words."""
+        return self.offsets[rows + 1] - self.offsets[rows]
+
+    def select(self, rows: Ints) -> "Documents":
+        sizes = self.sizes(rows)
+        docids = list(map(self.docids.__getitem__, rows.tolist()))
+        tokens = self.tokens[spans(self.offsets[rows], sizes)]
+        return Documents(docids, tokens, np.append(0, np.cumsum(sizes)), self.lengths[rows])
+
+    def blocks(self, rows: Ints | None = None) -> Iterator["Documents"]:
+        """These rows, or all, in parts of bounded size."""
+        rows = np.arange(len(self)) if rows is None else rows
+        load = np.cumsum(self.sizes(rows) + _BLOCK_TOKENS // _BLOCK_DOCUMENTS) // _BLOCK_TOKENS
+        for start, stop in pairwise([*np.flatnonzero(np.diff(load, prepend=-1)).tolist(), len(rows)]):
+            yield self.select(rows[start:stop])
+
+    def counts(self, words: int) -> Any:
+        """A sparse matrix of documents by words."""
+        from scipy.sparse import csr_array
+
+        ones = np.ones(len(self.tokens), np.float32)
+        counts = csr_array((ones, self.tokens.copy(), self.offsets.copy()), (len(self), words))
+        counts.sum_duplicates()
+        return counts
+
+
+def _by_falling_id(docids: Sequence[str]) -> Ints:
+    """trec_eval puts the later id first among equal scores."""
+    places = np.empty(len(docids), np.int32)
+    places[sorted(range(len(docids)), key=docids.__getitem__, reverse=True)] = np.arange(len(docids))
+    return places
+
+
+class DocumentsWriter:
+    """The words wait in the file `spool`, since their final numbers are known only at the end."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._docids: list[str] = []
+        self._sizes: list[Ints] = []
+        self._lengths: list[Ints] = []
+
+    def __len__(self) -> int:
+        return len(self._docids)
+
+    def add(self, block: Documents) -> None:
+        self._docids += block.docids
+        self._sizes.append(np.diff(block.offsets))
+        self._lengths.append(block.lengths)
+        self._spool.write(block.tokens.tobytes())
+
+    def write(self, folder: Path, new_number: Ints) -> None:
+        offsets = np.cumsum(np.concatenate([[0], *self._sizes]))
+        self._spool.seek(0)
+        pieces = iter(lambda: self._spool.read(4 * _BLOCK_TOKENS), b"")
+        tokens = (new_number[np.frombuffer(piece, np.int32)] for piece in pieces)
+        save_blocks(folder / "tokens.npy", tokens, (int(offsets[-1]),), np.int32)
+        save_array(folder / "offsets.npy", offsets)
+        save_array(folder / "lengths.npy", np.concatenate(self._lengths))
+        save_array(folder / "tie-order.npy", _by_falling_id(self._docids))
+        write_list(folder / "docids", self._docids)

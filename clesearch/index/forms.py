@@ -1,0 +1,73 @@
+"""How the collection's words are related by form: parts of compounds, and spelling. No space is involved."""
+
+from bisect import bisect_left, bisect_right
+from pathlib import Path
+
+import numpy as np
+
+from clesearch.arrays import Ints, load_mapped, save_array
+from clesearch.formats.lines import read_list, write_list
+from clesearch.index.vocabulary import Vocabulary
+from clesearch.text.compounds import compound_splitter
+from clesearch.text.languages import Language
+from clesearch.text.spelling import sound_keys
+
+
+class Forms:
+    def __init__(self, folder: Path) -> None:
+        self.parts: Ints = load_mapped(folder / "parts.npy")
+        """For each word, the numbers of up to four words that it is made of; -1 fills the row."""
+        self._contained: Ints = load_mapped(folder / "contained.npy")
+        self._containers: Ints = load_mapped(folder / "containers.npy")
+        self.keys = np.array(read_list(folder / "keys"), object)
+        self._by_key: Ints = load_mapped(folder / "by-key.npy")
+        self._starting_with: dict[str, tuple[Ints, list[str]]] = {}
+
+    def compounds_with(self, stem: int) -> Ints:
+        """The stems of the compounds that have this stem as a part, most frequent first."""
+        return self._containers[self._contained[stem] : self._contained[stem + 1]]
+
+    def starting_with(self, prefix: str, shortest: float, longest: float) -> tuple[Ints, list[str]]:
+        """The words whose sound key starts with these two letters and has such a length, and those keys."""
+        if prefix not in self._starting_with:
+            start = bisect_left(self._by_key, prefix, key=lambda number: self.keys[number][:2])
+            stop = bisect_right(self._by_key, prefix, key=lambda number: self.keys[number][:2])
+            self._starting_with[prefix] = self._by_key[start:stop], self.keys[self._by_key[start:stop]].tolist()
+        words, keys = self._starting_with[prefix]
+        span = slice(bisect_left(keys, shortest, key=len), bisect_right(keys, longest, key=len))
+        return words[span], keys[span]
+
+
+def write_forms(
+    folder: Path, vocabulary: Vocabulary, language: Language, earlier: tuple[Forms, Ints] | None = None
+) -> None:
+    """`earlier` is the forms before an update, and the numbers that their words have now."""
+    words, stem_of = vocabulary.words, vocabulary.stem_of
+    keys, is_new = np.empty(len(words), object), np.ones(len(words), bool)
+    halves = np.full((len(words) + 1, 2), -1, np.int32)  # the last row serves the index -1
+    if earlier:
+        forms, now = earlier
+        moved = np.append(now, -1)[forms.parts[:, :2]]
+        is_kept = (now >= 0) & ((moved >= 0) == (forms.parts[:, :2] >= 0)).all(axis=1)
+        keys[now[is_kept]], halves[now[is_kept]], is_new[now[is_kept]] = forms.keys[is_kept], moved[is_kept], False
+    new = np.flatnonzero(is_new).tolist()
+    keys[is_new] = sound_keys([words[number] for number in new])
+    if split := compound_splitter(language, vocabulary.numbers, vocabulary.document_frequency.tolist()):
+        for number in new:
+            if found := split(words[number]):
+                halves[number] = found
+
+    parts = np.hstack([halves[:-1], halves[halves[:-1, 1]]])  # with the halves of the longer half
+    compound, place = np.nonzero(parts >= 0)
+    part_stem, compound_stem = stem_of[parts[compound, place]], stem_of[compound]
+    # Stems are numbered by their most frequent word, so sorting the pairs puts frequent compounds first.
+    pairs = np.sort((part_stem.astype(np.int64) << 32 | compound_stem)[part_stem != compound_stem])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    listed = keys.tolist()
+    write_list(folder / "keys", listed)
+    save_array(folder / "parts.npy", parts)
+    save_array(folder / "contained.npy", np.searchsorted(pairs >> 32, np.arange(len(vocabulary.stems) + 1)))
+    save_array(folder / "containers.npy", (pairs & 0xFFFFFFFF).astype(np.int32))
+    first, second = np.array(listed, "U2").view(np.uint32).reshape(-1, 2).T.astype(np.int64)
+    order = first << 42 | second << 21 | np.fromiter(map(len, listed), np.int64, len(listed))
+    save_array(folder / "by-key.npy", np.argsort(order, kind="stable").astype(np.int32))  # by start, then length

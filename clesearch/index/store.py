@@ -1,0 +1,163 @@
+"""An index folder: its manifest, its parts, and the data derived from them for each space."""
+
+import os
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
+
+import orjson
+
+from clesearch.arrays import Floats, Ints
+from clesearch.errors import AnyPath, InputError, first_line
+from clesearch.formats.manifest import ManifestFile
+from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
+from clesearch.index.dense import DenseIndex, Weighting
+from clesearch.index.documents import Documents
+from clesearch.index.forms import Forms, write_forms
+from clesearch.index.lexicon import Embedder, Lexicon, word_embedder, write_lexicon
+from clesearch.index.vocabulary import Vocabulary
+from clesearch.index.whitening import Whitening, WordSums, write_whitening
+from clesearch.lucene.analysis import Analyzer
+from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
+from clesearch.space.base import Space
+from clesearch.space.sources import reopen_space
+from clesearch.staging import build_once
+from clesearch.text.languages import Language, find_language
+
+T = TypeVar("T")
+
+MANIFEST = ManifestFile("index", "manifest.json", version=1)
+
+
+class Found(NamedTuple):
+    rows: Ints
+    scores: Floats
+    documents: Documents
+    """What the rows refer to: the whole collection, or only the hits."""
+
+
+class Engine(Protocol):
+    def __call__(self, query: WeightedQuery, depth: int) -> Callable[[], Found]:
+        """Prepares the search for at least the best `depth` matches, which another thread may then run."""
+
+
+class Index(ABC):
+    """The part of an index that grows with the vocabulary. Subclasses say where the documents are."""
+
+    def __init__(self, folder: AnyPath, unfinished: dict[str, Any] | None = None) -> None:
+        """`unfinished` is the manifest of an index that is being built, and has none on disk yet."""
+        self.manifest, self._is_unfinished = unfinished or MANIFEST.read(Path(folder)), bool(unfinished)
+        self.folder = Path(folder).resolve()
+        self.size: int = self.manifest["documents"]
+        self.language = find_language(self.manifest["language"])
+        self.analyzer = Analyzer(self.language, self.manifest["stemmer"])
+        self._build, self._encoded_words = self.manifest["build"], self.manifest["encoded_words"]
+        self._fingerprint = self.manifest["space"] and self.manifest["space"]["fingerprint"]
+        self.vocabulary = self._load(self.folder / "corpus", lambda folder: Vocabulary(folder, self.size))
+        self._parts: dict[Path, object] = {}
+
+    documents: Documents
+    """Those whose words the folder holds: all of them, or a sample."""
+
+    @abstractmethod
+    def engine(self, similarity: Dirichlet | BM25) -> Engine: ...
+
+    @abstractmethod
+    def text(self, docid: str) -> str:
+        """Raises `KeyError` for an unknown id."""
+
+    @abstractmethod
+    def dense(self, space: Space, weighting: Weighting) -> DenseIndex: ...
+
+    @abstractmethod
+    def whitened(self, space: Space) -> DenseIndex | None:
+        """None if vectors are only worked out for the engine's hits."""
+
+    def is_current(self) -> bool:
+        """Whether the index has been neither updated nor rebuilt since it was opened."""
+        return self._is_unfinished or build_of(self.folder) == str(self._build)
+
+    def indexed_space(self) -> Space:
+        if self.manifest["space"] is None:
+            raise InputError("the index was built without a space; name one with --space", self.folder)
+        return reopen_space(self.manifest["space"], self.folder)
+
+    def embedder(self, space: Space) -> Embedder:
+        return word_embedder(self.vocabulary, space, self.language, self._encoded_words)
+
+    def lexicon(self, space: Space) -> Lexicon:
+        return self.part(space, "words", Lexicon, lambda new: write_lexicon(new, self.vocabulary, self.embedder(space)))
+
+    @property
+    def forms(self) -> Forms:
+        return self.part(None, "forms", Forms, lambda new: write_forms(new, self.vocabulary, self.language))
+
+    def centred_words(self, space: Space) -> CentredWords:
+        return self.part(
+            space, "centred", CentredWords, lambda new: write_centred_words(new, self.vocabulary, self.embedder(space))
+        )
+
+    def whitening(self, space: Space) -> Whitening:
+        sums = WordSums(self.vocabulary, self.forms, self.centred_words(space))
+        return self.part(
+            space,
+            "whitening",
+            lambda folder: Whitening(folder, sums),
+            lambda new: write_whitening(new, self.documents, sums),
+        )
+
+    def query_side(self, space: Space, language: Language) -> QuerySide:
+        words = self.centred_words(space)
+        return self.part(
+            space,
+            f"from-{language.code}",
+            lambda folder: QuerySide(folder, words),
+            lambda new: write_query_side(new, words, space, language),
+        )
+
+    def place(self, space: Space | None, name: str) -> Path:
+        """Of a part, within the index."""
+        if space is None:
+            return Path(name)
+        return Path("dense", "indexed" if space.fingerprint == self._fingerprint else space.fingerprint, name)
+
+    def part(self, space: Space | None, name: str, load: Callable[[Path], T], build: Callable[[Path], None]) -> T:
+        """A folder that is built on first need: in the index, or for now if that cannot be written."""
+
+        def build_if_current(new: Path) -> None:
+            build(new)
+            if not self.is_current():  # what was built would land in the index that has taken this one's place
+                raise InputError("the index changed while it was being opened; try again", self.folder)
+
+        if (place := self.place(space, name)) not in self._parts:
+            if self.is_current() and ((self.folder / place).exists() or os.access(self.folder / "dense", os.W_OK)):
+                folder = build_once(self.folder / place, build_if_current)
+            else:
+                folder = build_once(Path(self._scratch.name) / place, build)
+            self._parts[place] = self._load(folder, load)
+        return cast(T, self._parts[place])
+
+    def _load(self, folder: Path, load: Callable[[Path], T]) -> T:
+        try:
+            return load(folder)
+        except (FileNotFoundError, EOFError, ValueError, RuntimeError) as error:  # the last are faiss's
+            raise MANIFEST.damaged(self.folder, f"{folder.name}: {first_line(error)}") from None
+
+    @cached_property
+    def _scratch(self) -> "tempfile.TemporaryDirectory[str]":
+        return tempfile.TemporaryDirectory(prefix="clesearch-", ignore_cleanup_errors=True)
+
+    def close(self) -> None:
+        if "_scratch" in vars(self):
+            self._scratch.cleanup()
+
+
+def build_of(folder: AnyPath) -> str | None:
+    """What tells the index that is now at this place from any other."""
+    try:
+        return str(orjson.loads(Path(folder, MANIFEST.name).read_bytes())["build"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

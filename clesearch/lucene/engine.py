@@ -1,0 +1,100 @@
+"""Scoring weighted queries with Lucene."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import orjson
+
+from clesearch.arrays import Floats, Ints
+from clesearch.lucene.analysis import configure
+from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, has_lucene_9, java, lucene
+from clesearch.lucene.query import BM25, Clause, Dirichlet, WeightedQuery
+from clesearch.lucene.reader import LuceneReader
+
+_CONTENTS = "contents"
+_SEARCH = "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/CollectorManager;)Ljava/lang/Object;"
+_LARGEST_INT = 2**31 - 1
+
+
+class LuceneEngine:
+    """A plain `IndexSearcher`: Anserini's rounds the scores, and loads every hit's stored fields."""
+
+    def __init__(self, reader: LuceneReader, similarity: Dirichlet | BM25) -> None:
+        with JAVA_LOCK:
+            searcher = lucene("search.IndexSearcher")(cast(reader.java, "org.apache.lucene.index.IndexReader"))
+            name = "BM25Similarity" if isinstance(similarity, BM25) else "LMDirichletSimilarity"
+            searcher.setSimilarity(lucene(f"search.similarities.{name}")(*map(float, similarity)))
+            lucene("search.IndexSearcher").setMaxClauseCount(_LARGEST_INT)  # the searcher limits a query's length
+            self._should = lucene("search.BooleanClause$Occur").SHOULD
+            self._to_json = _json_writer()
+        self._search = bind(searcher, "org.apache.lucene.search.IndexSearcher", "search", _SEARCH)
+        self._rows_of = reader.rows_of
+        self._word_query = lru_cache(maxsize=1 << 16)(_word_query)
+
+    def prepare(self, query: WeightedQuery) -> Callable[[int], tuple[Ints, Floats]]:
+        """A function from a depth to the rows and scores of that many best documents, best first."""
+        with JAVA_LOCK:
+            builder = lucene("search.BooleanQuery$Builder")()
+            for clause in query:
+                if clause.terms:
+                    builder.add(self._clause_query(clause), self._should)
+            built = builder.build()
+
+        def best(depth: int) -> tuple[Ints, Floats]:
+            # Reading hits one by one through pyjnius takes ten times as long as finding them.
+            rows_and_scores = np.array(orjson.loads(self._to_json(self._search(built, _collector(depth))))["scoreDocs"])
+            if not len(rows_and_scores):
+                return np.empty(0, np.int64), np.empty(0, np.float32)
+            return self._rows_of(rows_and_scores[:, 1].astype(np.int64)), rows_and_scores[:, 0].astype(np.float32)
+
+        return best
+
+    def _clause_query(self, clause: Clause) -> Any:
+        query = self._word_query(tuple(clause.terms.items()))
+        return query if clause.boost == 1 else lucene("search.BoostQuery")(query, float(clause.boost))
+
+
+def _word_query(terms: tuple[tuple[str, float], ...]) -> Any:
+    if len(terms) > 1:
+        return _pooling_parser()(_CONTENTS, "\x01".join([f"{text}\x02{weight:.7f}" for text, weight in terms]))
+    [(text, weight)] = terms
+    term = lucene("index.Term")(_CONTENTS, text)
+    if weight == 1:
+        return lucene("search.TermQuery")(term)
+    return lucene("search.SynonymQuery$Builder")(_CONTENTS).addTerm(term, float(weight)).build()
+
+
+@cache
+def _pooling_parser() -> Callable[[str, str], Any]:
+    """Makes a `SynonymQuery` in one call, where adding its terms from Python costs 60 µs each.
+
+    Lucene pools the tokens that share a position, as the groups that a pattern captures do.
+    """
+    builder = lucene("analysis.custom.CustomAnalyzer").builder()
+    configure(builder, "withTokenizer", "keyword")
+    configure(builder, "addTokenFilter", "patternCaptureGroup", pattern="([^\x01]+)", preserve_original="false")
+    configure(builder, "addTokenFilter", "delimitedBoost", delimiter="\x02")
+    signature = "(Ljava/lang/String;Ljava/lang/String;)Lorg/apache/lucene/search/Query;"
+    parser = lucene("util.QueryBuilder")(builder.build())
+    return bind(parser, "org.apache.lucene.util.QueryBuilder", "createBooleanQuery", signature)
+
+
+def _collector(depth: int) -> Any:
+    """Scores every match. Skipping the hopeless ones costs more than it saves when hundreds of terms are pooled."""
+    with JAVA_LOCK:
+        if has_lucene_9():
+            return lucene("search.TopScoreDocCollector").createSharedManager(depth, None, _LARGEST_INT)
+        return lucene("search.TopScoreDocCollectorManager")(depth, _LARGEST_INT)
+
+
+@cache
+def _json_writer() -> Callable[[Any], str]:
+    """Writes `TopDocs` with each hit as `[score, doc, shard]`."""
+    mapper_class = "com.fasterxml.jackson.databind.ObjectMapper"
+    json_format = "com.fasterxml.jackson.annotation.JsonFormat"
+    mapper = java(mapper_class)()
+    as_array = java(f"{json_format}$Value").forShape(java(f"{json_format}$Shape").ARRAY)
+    mapper.configOverride(lucene("search.ScoreDoc")).setFormat(as_array)
+    return bind(mapper, mapper_class, "writeValueAsString", "(Ljava/lang/Object;)Ljava/lang/String;")

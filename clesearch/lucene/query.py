@@ -1,0 +1,24 @@
+"""Queries and similarities as plain data, between translation and the engine."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Clause(NamedTuple):
+    """One query word: its index terms, with weights in (0, 1] by which their frequencies are pooled."""
+
+    word: str
+    terms: Mapping[str, float]
+    boost: float = 1.0
+
+
+WeightedQuery = Sequence[Clause]
+
+
+class Dirichlet(NamedTuple):
+    mu: float
+
+
+class BM25(NamedTuple):
+    k1: float
+    b: float

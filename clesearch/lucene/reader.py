@@ -1,0 +1,86 @@
+"""Reading a Lucene index: ours, or one that Pyserini built."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from clesearch.arrays import Ints
+from clesearch.lucene.jvm import JAVA_LOCK, bind, lucene, open_directory
+
+_JSON_TEXTS = (("contents",), ("title", "text"), ("passage",), ("body",))
+_MARKUP = re.compile(r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[/!?]?[a-z][^<>]*>", re.I | re.S)
+
+
+class LuceneReader:
+    """A document's row is its place among those that are not deleted."""
+
+    def __init__(self, folder: Path) -> None:
+        with JAVA_LOCK:
+            self.java = lucene("index.DirectoryReader").open(open_directory(folder))
+            self.size: int = self.java.numDocs()
+            self._numbers = self._live_numbers() if self.java.hasDeletions() else None
+
+    def rows_of(self, numbers: Ints) -> Ints:
+        return numbers if self._numbers is None else np.searchsorted(self._numbers, numbers)
+
+    def text(self, row: int) -> str:
+        with JAVA_LOCK:
+            return _text_of(self._document(row)) or ""
+
+    def fields(self, row: int) -> dict[str, str]:
+        """All that is stored as text, by name."""
+        with JAVA_LOCK:
+            document = self._document(row)
+            names = [field.name() for field in document.getFields().toArray()]
+            return {name: value for name in names if (value := document.get(name)) is not None}
+
+    def stored(self) -> Iterator[tuple[str | None, str | None]]:
+        """Each document's id and text, in order; None for what is not stored."""
+        with JAVA_LOCK:
+            signature = "(I)Lorg/apache/lucene/document/Document;"
+            read = bind(self.java.storedFields(), "org.apache.lucene.index.StoredFields", "document", signature)
+        for number in range(self.size) if self._numbers is None else self._numbers.tolist():
+            with JAVA_LOCK:
+                document = read(number)
+                found = document.get("id"), _text_of(document)
+            yield found
+
+    def document_frequency(self, term: str) -> int:
+        with JAVA_LOCK:
+            return int(self.java.docFreq(lucene("index.Term")("contents", term)))
+
+    def close(self) -> None:
+        with JAVA_LOCK:
+            self.java.close()
+
+    def _document(self, row: int) -> Any:
+        return self.java.storedFields().document(row if self._numbers is None else int(self._numbers[row]))
+
+    def _live_numbers(self) -> Ints:
+        flags = []
+        for leaf in self.java.leaves().toArray():
+            size, live = leaf.reader().maxDoc(), leaf.reader().getLiveDocs()
+            words = [-1] * (size // 64 + 1) if live is None else lucene("util.FixedBitSet").copyOf(live).getBits()
+            flags.append(np.unpackbits(np.array(words, "<i8").view(np.uint8), count=size, bitorder="little"))
+        return np.flatnonzero(np.concatenate(flags))
+
+
+def _text_of(document: Any) -> str | None:
+    """From Pyserini's `--storeContents` or `--storeRaw`. The raw form is the JSON record, TREC markup or the text."""
+    contents: str | None = document.get("contents")
+    raw: str | None = document.get("raw") if contents is None else None
+    if raw is None:
+        return contents
+    try:
+        record = orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        return html.unescape(_MARKUP.sub(" ", raw)).strip() if raw.lstrip().startswith("<") else raw
+    for names in _JSON_TEXTS if isinstance(record, dict) else ():
+        if parts := [record[name] for name in names if isinstance(record.get(name), str)]:
+            return "\n".join(parts)
+    return raw

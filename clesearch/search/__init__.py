@@ -1,0 +1,1 @@
+"""Translating, aggregating and fusing queries."""

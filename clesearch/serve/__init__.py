@@ -1,0 +1,1 @@
+"""An HTTP API over `Searcher`, and a page that uses it."""

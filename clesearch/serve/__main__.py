@@ -1,0 +1,45 @@
+"""Serve a search page and a JSON API for one or more indexes."""
+
+import argparse
+from collections.abc import Sequence
+
+from clesearch.cli import Once, add_encoding, run_command
+from clesearch.search.models import MODELS, Settings
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="clesearch serve", description=__doc__)
+    add = parser.add_argument
+    add("--index", required=True, action="append", metavar="DIR", help="repeat it to merge several collections")
+    add("--cluster", action=Once, metavar="URL", help="OpenSearch nodes, with commas between; --index is a name there")
+    add("--prefix-ids", action="store_true", help="put each index's folder name before its documents' ids")
+    add("--port", type=_port, default=8000, metavar="N", help="0 picks a free one (default: %(default)s)")
+    add("--host", default="127.0.0.1", help="whoever can reach it can read every document (default: %(default)s)")
+    add("--topic-language", default="en", metavar="LANGUAGE", help="unless a request names one (default: %(default)s)")
+    add("--model", choices=MODELS, default=Settings.model, help="unless a request names one (default: %(default)s)")
+    add("--space", action="append", help="repeat it to combine spaces (default: what the index was built with)")
+    add("--glossary", metavar="FILE", help="your own translations from --topic-language: query word<TAB>document word")
+    add_encoding(parser, "the glossary")
+    run_command(parser, _serve, argv)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    from clesearch.formats.dictionary import read_dictionary
+    from clesearch.serve.catalogue import Catalogue
+    from clesearch.serve.server import listen, serve
+
+    # First, so that a taken port is reported before the slow part.
+    with listen(arguments.host, arguments.port) as listener:
+        glossary = None if arguments.glossary is None else read_dictionary(arguments.glossary, arguments.encoding)
+        options = {name: getattr(arguments, name) for name in ("model", "space", "prefix_ids", "cluster")}
+        serve(Catalogue(arguments.index, arguments.topic_language, glossary=glossary, **options), listener)
+
+
+if __name__ == "__main__":
+    main()

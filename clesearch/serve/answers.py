@@ -1,0 +1,75 @@
+"""From a searcher to responses."""
+
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+
+from clesearch.search.explain import Explanation
+from clesearch.search.queries import Edits
+from clesearch.search.searcher import Searcher, UnknownDocument
+from clesearch.serve.catalogue import Catalogue, Choice
+from clesearch.serve.edits import Corrections
+from clesearch.serve.schema import Collection, Document, Hit, Match, Offer, Results, Search
+from clesearch.serve.snippets import marked, snippet
+from clesearch.text.languages import Language, find_language
+
+
+def results(searcher: Searcher, choice: Choice, search: Search, edits: Edits) -> Results:
+    corrections = Corrections(searcher, edits)
+    explained = searcher.explain_hits(search.q, search.k, edits=corrections.effective)
+    return Results(
+        query=search.q,
+        language=choice.language,
+        model=choice.model,
+        hits=[_hit(rank, explanation, choice) for rank, explanation in enumerate(explained, 1)],
+        words=corrections.query_words(search.q) if choice.has_translations else None,
+    )
+
+
+def _hit(rank: int, explanation: Explanation, choice: Choice) -> Hit:
+    matches = []
+    meanings: dict[str, dict[str, float]] = {}
+    for match in sorted(explanation.matches, key=lambda match: -match.weight):
+        # Every document has a most similar word. Beside weighted translations, marking it would only mislead.
+        worth = match.weight or (0 if choice.has_translations else match.similarity or 0)
+        if match.document_word is not None and worth > 0:
+            meanings.setdefault(match.document_word, {})[match.query_word] = worth
+    for match in explanation.matches:
+        is_marked = match.query_word in meanings.get(match.document_word or "", ())
+        matches.append(Match(**match._asdict(), marked=is_marked))
+    return Hit(
+        docid=explanation.docid,
+        score=explanation.score,
+        rank=rank,
+        language=explanation.language,
+        snippet=snippet(explanation.text, meanings, find_language(explanation.language)),
+        matches=matches,
+        parts=explanation.parts,
+    )
+
+
+def document(searcher: Searcher, docid: str, language: Language | None, words: Sequence[str]) -> Document:
+    """As `Searcher.text`, which neither takes a language nor tells it."""
+    docid = unicodedata.normalize("NFC", docid)
+    for prefix, index in searcher.prefixed_indexes:
+        if docid.startswith(prefix) and language in (None, index.language):
+            with suppress(KeyError):
+                text = index.text(docid.removeprefix(prefix))
+                segments = marked(text, words, index.language) if words else None
+                return Document(docid=docid, language=index.language.code, text=text, segments=segments)
+    raise UnknownDocument("there is no document with this id")
+
+
+def offer(searcher: Searcher, catalogue: Catalogue) -> Offer:
+    default = catalogue.default
+    return Offer(
+        indexes=[
+            Collection(name=index.folder.name, language=index.language.code, documents=index.size)
+            for index in searcher.indexes
+        ],
+        languages=catalogue.languages,
+        models=catalogue.models,
+        models_with_translations=[name for name in catalogue.models if default._replace(model=name).has_translations],
+        default_language=default.language,
+        default_model=default.model,
+    )

@@ -1,0 +1,101 @@
+"""The routes."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Annotated
+
+from fastapi import FastAPI, Query, Response
+
+from clesearch.errors import InputError
+from clesearch.search.queries import Edits
+from clesearch.serve import answers
+from clesearch.serve.catalogue import Catalogue
+from clesearch.serve.failures import EXPECTED, BadRequest, explain_failure
+from clesearch.serve.guard import Guard
+from clesearch.serve.pool import SearcherPool
+from clesearch.serve.schema import Document, EditedSearch, Failure, Lookup, Offer, Results, Search
+from clesearch.text.languages import find_language
+
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/api.js": ("api.js", "text/javascript"),
+    "/elements.js": ("elements.js", "text/javascript"),
+    "/hits.js": ("hits.js", "text/javascript"),
+    "/translations.js": ("translations.js", "text/javascript"),
+    "/icon.svg": ("icon.svg", "image/svg+xml"),
+}
+
+
+def make_app(catalogue: Catalogue, *, is_local: bool = True) -> FastAPI:
+    """Opens the default searcher. With `is_local`, a request must name a loopback host."""
+    pool = SearcherPool(catalogue.open, catalogue.default)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        pool.close()
+
+    app = FastAPI(
+        title="clesearch",
+        version=version("clesearch"),
+        docs_url=None,  # both pages load their scripts from elsewhere
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+        responses={"default": {"model": Failure, "description": "An error"}},
+        exception_handlers=dict.fromkeys(EXPECTED, explain_failure),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guard, is_local=is_local)
+
+    async def find(request: Search, edits: Edits) -> Results:
+        try:
+            choice = catalogue.choose(request.language, request.model)
+        except InputError as error:
+            raise BadRequest(str(error)) from None
+        if edits and not choice.has_translations:
+            raise BadRequest(f"only hybrid and psq take edits, not {choice.model}")
+        return await pool.run(choice, lambda searcher: answers.results(searcher, choice, request, edits))
+
+    @app.get("/api/search")
+    async def search(request: Annotated[Search, Query()]) -> Results:
+        """The best k documents, as `clesearch search` ranks them."""
+        return await find(request, {})
+
+    @app.post("/api/search")
+    async def search_with_edits(request: EditedSearch) -> Results:
+        """The same, with some translations switched off, added or weighted anew."""
+        return await find(request, request.edits)
+
+    @app.get("/api/document")
+    async def document(lookup: Annotated[Lookup, Query()]) -> Document:
+        """A document's whole text."""
+        try:
+            language = find_language(lookup.language) if lookup.language else None
+        except InputError as error:
+            raise BadRequest(str(error)) from None
+        return await pool.run(
+            catalogue.default, lambda searcher: answers.document(searcher, lookup.docid, language, lookup.mark)
+        )
+
+    @app.get("/api/info")
+    async def info() -> Offer:
+        """The indexes, and the languages and models to choose from."""
+        return await pool.run(catalogue.default, lambda searcher: answers.offer(searcher, catalogue))
+
+    for path, (name, media_type) in _PAGE.items():
+        app.add_api_route(path, _page_file(name, media_type), methods=["GET", "HEAD"], include_in_schema=False)
+    return app
+
+
+def _page_file(name: str, media_type: str) -> Callable[[], Awaitable[Response]]:
+    content = files("clesearch.serve").joinpath("page", name).read_bytes()
+
+    async def respond() -> Response:
+        return Response(content, media_type=media_type)
+
+    return respond

@@ -1,0 +1,108 @@
+"""Which searchers a server offers, and how each is opened."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clesearch.errors import AnyPath, InputError
+from clesearch.index.store import MANIFEST
+from clesearch.search.models import MODELS, Settings
+from clesearch.search.opening import open_in_cluster
+from clesearch.search.searcher import Searcher
+from clesearch.search.servable import CLUSTER_MODELS, require_servable
+from clesearch.space import stored
+from clesearch.space.base import Space
+from clesearch.space.sources import SpaceSource, open_space, reopen_space
+from clesearch.text.languages import LANGUAGES, find_language
+
+
+class Choice(NamedTuple):
+    language: str
+    model: str
+
+    @property
+    def has_translations(self) -> bool:
+        return MODELS[self.model].translator == "weighted"
+
+
+class Catalogue:
+    def __init__(
+        self,
+        indexes: Sequence[AnyPath],
+        language: str = "en",
+        *,
+        model: str = Settings.model,
+        space: SpaceSource = None,
+        prefix_ids: bool = False,
+        glossary: Sequence[tuple[str, str]] | None = None,
+        cluster: str | None = None,
+    ) -> None:
+        require_servable(cluster, Settings(model=model))
+        self.default = Choice(find_language(language).code, model)
+        self._indexes, self._cluster, self._prefix_ids, self._glossary = indexes, cluster, prefix_ids, glossary
+        self._given = None if space is None else open_space(space)
+        self._indexed: dict[str, Space] = {}
+        try:
+            spaces = self._spaces()
+        except InputError:  # a model that needs the space says so when it is opened
+            spaces = []
+        # mt-ir downloads a model for each language, which a mere request should not be able to start.
+        self.models = [
+            name
+            for name, row in MODELS.items()
+            if name == model or (name != "mt-ir" and (spaces or not row.uses_space))
+            if cluster is None or name in CLUSTER_MODELS
+        ]
+        self.languages = sorted(_languages_of(spaces) | {self.default.language})
+
+    def choose(self, language: str | None, model: str | None) -> Choice:
+        choice = Choice(find_language(language or self.default.language).code, model or self.default.model)
+        if choice.language not in self.languages:
+            raise InputError(f"language must be one of {', '.join(self.languages)}")
+        if choice.model not in self.models:
+            raise InputError(f"model must be one of {', '.join(self.models)}")
+        return choice
+
+    def open(self, choice: Choice) -> Searcher:
+        """For one thread at a time."""
+        space = self._given
+        if MODELS[choice.model].uses_space and len(spaces := self._spaces()) == 1:
+            space = spaces[0]
+        has_glossary = choice == self.default or (choice.language == self.default.language and choice.has_translations)
+        glossary = self._glossary if has_glossary else None
+        return Searcher(
+            self._indexes,
+            choice.language,
+            space=space,
+            cluster=self._cluster,
+            model=choice.model,
+            prefix_ids=self._prefix_ids,
+            glossary=glossary,
+        )
+
+    def _spaces(self) -> list[Space]:
+        """Empty if an index has none. They are kept, or every searcher would load an encoder of its own."""
+        if self._given:
+            return [self._given]
+        spaces = {}
+        for folder, manifest in map(self._manifest, self._indexes):
+            if (reference := manifest["space"]) is None:
+                return []
+            fingerprint = reference["fingerprint"]
+            spaces[fingerprint] = self._indexed.get(fingerprint) or reopen_space(reference, folder)
+        self._indexed = spaces
+        return list(spaces.values())
+
+    def _manifest(self, index: AnyPath) -> tuple[Path, dict[str, Any]]:
+        if self._cluster is None:
+            return Path(index), MANIFEST.read(Path(index))
+        with closing(open_in_cluster(self._cluster, index)) as opened:
+            return opened.folder, opened.manifest
+
+
+def _languages_of(spaces: Sequence[Space]) -> set[str]:
+    """Those that all stored spaces have. An encoder takes any, and so is given those that Lucene knows."""
+    parts = [part for space in spaces for part in space.reference.get("parts", [space.reference])]
+    listed = [set(stored.MANIFEST.read(Path(part["path"]))["languages"]) for part in parts if "path" in part]
+    return set.intersection(*listed) if listed else set(LANGUAGES)

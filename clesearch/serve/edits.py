@@ -1,0 +1,67 @@
+"""What a request's edits do to each query word's translations."""
+
+from collections.abc import Sequence
+
+from clesearch.index.store import Index
+from clesearch.lucene.analysis import word_splitter
+from clesearch.search.queries import Edits
+from clesearch.search.searcher import Searcher
+from clesearch.serve.schema import QueryWord, Translation
+from clesearch.text.words import fold
+
+
+class Corrections:
+    def __init__(self, searcher: Searcher, edits: Edits) -> None:
+        self._searcher = searcher
+        self._edits = {fold(word, searcher.query_language): weights for word, weights in edits.items()}
+        spelled = {word for weights in edits.values() for word in weights}
+        self._listed_as = {word: _listed_as(word, searcher.indexes) for word in spelled}
+        self.effective = {
+            query_word: {word: weight for word, weight in weights.items() if self._listed_as[word]}
+            for query_word, weights in self._edits.items()
+        }
+        """Without the words that no collection has."""
+
+    def query_words(self, query: str) -> list[QueryWord]:
+        """Translations that are switched off stay in their place, so that they can be switched on again."""
+        suggested = self._searcher.translations(query)
+        current = self._searcher.translations(query, edits=self.effective) if self.effective else suggested
+        return [
+            QueryWord(
+                word=word,
+                translations={
+                    code: self._translations(word, code, dict(suggested[code][word]), dict(current[code][word]))
+                    for code in suggested
+                },
+                ignored_edits=[edit for edit in self._edits.get(word, ()) if not self._listed_as[edit]],
+            )
+            for word in next(iter(suggested.values()), ())
+        ]
+
+    def _translations(
+        self, query_word: str, language: str, suggested: dict[str, float], current: dict[str, float]
+    ) -> list[Translation]:
+        edit_of = {
+            word: edit
+            for edit in self._edits.get(query_word, ())
+            for code, word in self._listed_as[edit]
+            if code == language
+        }
+        added = [word for word in edit_of if word not in suggested]
+        return [
+            Translation(
+                word=word, weight=current.get(word, 0), suggested=suggested.get(word, 0), edit=edit_of.get(word)
+            )
+            for word in dict.fromkeys([*added, *suggested, *current])
+        ]
+
+
+def _listed_as(text: str, indexes: Sequence[Index]) -> list[tuple[str, str]]:
+    """Languages, and the words under which `Searcher.translations` lists the stems of this text."""
+    found = []
+    for index in indexes:
+        vocabulary = index.vocabulary
+        for terms in index.analyzer.terms_of_each(word_splitter(index.language)(text)):
+            if (stem := vocabulary.stem_numbers.get(" ".join(terms))) is not None:
+                found.append((index.language.code, vocabulary.words[vocabulary.commonest_word[stem]]))
+    return found

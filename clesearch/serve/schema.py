@@ -1,0 +1,147 @@
+"""Requests and responses, from which the OpenAPI description is made."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from clesearch.text.words import MAX_WORD_LENGTH
+
+MAX_BODY_BYTES = 65_536
+MAX_QUERY_LENGTH = 1_000
+MAX_K = 1_000
+MAX_EDITS = 200
+MAX_MARKED_WORDS = 200
+
+Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD_LENGTH)]
+Name = Annotated[str, Field(max_length=35)]
+Weight = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Search(Record):
+    q: str = Field(max_length=MAX_QUERY_LENGTH)
+    language: Name | None = None
+    """The query's language; by default the server's."""
+    model: Name | None = None
+    k: int = Field(10, ge=1, le=MAX_K)
+
+
+class EditedSearch(Search):
+    model_config = ConfigDict(extra="forbid")
+
+    edits: dict[Word, dict[Word, Weight]] = Field({}, max_length=MAX_EDITS)
+    """{query word: {document word: weight}}, for hybrid and psq. A weight of 0 switches a translation off."""
+
+    @model_validator(mode="after")
+    def _limit_edits(self) -> Self:
+        if sum(map(len, self.edits.values())) > MAX_EDITS:
+            raise ValueError(f"there may be at most {MAX_EDITS} edits")
+        return self
+
+
+class Lookup(Record):
+    docid: str
+    language: Name | None = None
+    """The document's language, to choose among indexes that share the id."""
+    mark: list[Word] = Field([], max_length=MAX_MARKED_WORDS)
+    """Words of the document to flag in `segments`."""
+
+
+class Segment(Record):
+    text: str
+    """Plain text, never markup."""
+    matched: bool
+    words: list[str] = []
+    """The `document_word` of each match in this text."""
+
+
+class Snippet(Record):
+    segments: list[Segment]
+    cut_before: bool
+    cut_after: bool
+
+
+class Match(Record):
+    query_word: str
+    document_word: str | None
+    """Null if nothing in the document stands for the query word."""
+    weight: float
+    """As a translation; 0 if it is only the document's most similar word."""
+    similarity: float | None
+    marked: bool
+    """Whether a snippet flags it."""
+
+
+class Hit(Record):
+    docid: str
+    score: float
+    rank: int
+    language: str
+    snippet: Snippet
+    matches: list[Match]
+    parts: dict[str, float]
+    """They add up to the score."""
+
+
+class Translation(Record):
+    word: str
+    weight: float
+    """In this search."""
+    suggested: float
+    """The weight without edits."""
+    edit: str | None
+    """The edit that sets it, as the request spelled it."""
+
+
+class QueryWord(Record):
+    word: str
+    translations: dict[str, list[Translation]]
+    """By the documents' language: added ones first, and then by suggested weight."""
+    ignored_edits: list[str]
+    """Words that had no effect, because the collection lacks them or they are stopwords."""
+
+
+class Results(Record):
+    query: str
+    language: str
+    model: str
+    hits: list[Hit]
+    words: list[QueryWord] | None
+    """Null for a model without weighted translations."""
+
+
+class Document(Record):
+    docid: str
+    language: str
+    text: str
+    segments: list[Segment] | None
+    """The whole text again, if words were given to mark."""
+
+
+class Collection(Record):
+    name: str
+    language: str
+    documents: int
+
+
+class Offer(Record):
+    indexes: list[Collection]
+    languages: list[str]
+    models: list[str]
+    models_with_translations: list[str]
+    default_language: str
+    default_model: str
+    max_k: int = MAX_K
+    max_query_length: int = MAX_QUERY_LENGTH
+
+
+class Problem(Record):
+    status: int
+    message: str
+
+
+class Failure(Record):
+    error: Problem

@@ -1,0 +1,34 @@
+"""What indexing and search need of a space, wherever it came from."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from clesearch.arrays import Floats
+from clesearch.space.vectors import WordVectors
+from clesearch.text.languages import Language
+
+
+class Space(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the content: equal for spaces that give the same vectors."""
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        """What an index records in order to open this space again."""
+
+    @property
+    def costly(self) -> bool:
+        """Whether a word's vector is computed rather than looked up, so that rare words are better left out."""
+
+    def require(self, language: Language) -> None:
+        """Raise `InputError` if the space lacks the language."""
+
+    def embed(self, language: Language, words: Sequence[str]) -> Floats:
+        """One row a word, at its stored length; zeros for an unknown word."""
+
+    def embed_query_words(self, language: Language, words: Sequence[str]) -> Floats:
+        """As `embed`, with a hint that more words of this language will be asked for."""
+
+    def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
+        """The language's most frequent words."""

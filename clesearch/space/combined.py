@@ -1,0 +1,40 @@
+"""Several spaces side by side. They go wrong on different words, so together they beat each alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from clesearch.arrays import Floats, unit
+from clesearch.space.base import Space
+from clesearch.space.vectors import WordVectors
+from clesearch.text.languages import Language
+
+
+class CombinedSpace:
+    """A word's vector is its unit vectors in all the spaces, end to end, with zeros where one lacks it."""
+
+    def __init__(self, parts: Sequence[Space]) -> None:
+        self._parts = parts
+        self.costly = any(part.costly for part in parts)
+        self.fingerprint = xxhash.xxh3_64_hexdigest(" ".join(part.fingerprint for part in parts).encode())
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        return {"kind": "combined", "parts": [part.reference for part in self._parts], "fingerprint": self.fingerprint}
+
+    def require(self, language: Language) -> None:
+        for part in self._parts:
+            part.require(language)
+
+    def embed(self, language: Language, words: Sequence[str]) -> Floats:
+        return np.hstack([unit(part.embed(language, words)) for part in self._parts])
+
+    def embed_query_words(self, language: Language, words: Sequence[str]) -> Floats:
+        return np.hstack([unit(part.embed_query_words(language, words)) for part in self._parts])
+
+    def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
+        """That of the first space that has one."""
+        words = next(filter(None, (part.vocabulary(language, limit).words for part in self._parts)), [])
+        return WordVectors(language, words, self.embed(language, words))

@@ -1,0 +1,43 @@
+"""Add, replace and delete documents of an index, all at once or not at all. Open searchers are not disturbed."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from clesearch.cli import Once, add_encoding, run_command
+from clesearch.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="clesearch update", description=__doc__)
+    add = parser.add_argument
+    add("--index", action=Once, required=True, metavar="DIR")
+    add("--input", action="append", metavar="FILE_OR_DIR", help="documents to add; one replaces any with its id")
+    add("--delete", action="extend", nargs="+", default=[], metavar="ID", help="ids to delete")
+    add("--delete-from", action=Once, metavar="FILE", help="a file with one id to delete on each line")
+    add("--format", choices=("jsonl", "tsv", "csv", "clef"), help="default: by each file's extension")
+    add("--space", action="append", help="where the index's space is, if it has moved")
+    add("--cluster", help=argparse.SUPPRESS)
+    add_encoding(parser, "the files")
+    run_command(parser, _update, argv)
+
+
+def _update(arguments: argparse.Namespace) -> None:
+    from clesearch.formats.collection import read_ids, size_on_disk
+    from clesearch.index.update import update_index
+    from clesearch.lucene.jvm import expect_input
+
+    if arguments.cluster is not None:
+        raise InputError("update does not work on a cluster; rebuild with index --overwrite, which swaps an alias")
+    if not (arguments.input or arguments.delete or arguments.delete_from):
+        raise InputError("give --input, --delete or --delete-from")
+    expect_input(size_on_disk(arguments.input or ()))
+    listed = read_ids(arguments.delete_from, arguments.encoding) if arguments.delete_from else ()
+    options = {name: getattr(arguments, name) for name in ("space", "format", "encoding")}
+    done = update_index(arguments.index, arguments.input, [*arguments.delete, *listed], **options)
+    counts = f"added {done.added:,}, replaced {done.replaced:,} and deleted {done.deleted:,}"
+    print(f"{counts}; {arguments.index} holds {done.documents:,} documents", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
