@@ -1,0 +1,114 @@
+"""Adding, replacing and deleting, against an index built afresh."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import DOCUMENTS, scores, snapshot, write, write_jsonl
+
+from clesearch import InputError, Searcher, build_index, update_index
+from clesearch.index import faiss_files
+
+IDS = [docid for docid, text in DOCUMENTS.items() if len(text) > 30]
+QUERIES = ["dog moon", "puppy", "snow fire horse", "schneehund", "zorblax"]
+
+
+@pytest.fixture
+def changing(tmp_path, collection, space):
+    build_index(collection, tmp_path / "index", "de", space=space)
+    scores(tmp_path / "index", "dog")
+    return tmp_path / "index"
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize(("gone", "tolerance"), [(2, 0.15), (30, 1e-3)], ids=["vectors kept", "vectors renewed"])
+def test_result_is_that_of_a_fresh_build(tmp_path, space, monkeypatch, gone, tolerance, compressed):
+    if compressed:
+        monkeypatch.setattr(faiss_files, "COMPRESSED_FROM", 16)
+    documents = {docid: text.replace("vogel", "") for docid, text in DOCUMENTS.items()} | {IDS[1]: "vogel"}
+    build_index(write_jsonl(tmp_path / "old.jsonl", documents), tmp_path / "index", "de", space=space)
+    scores(tmp_path / "index", "dog")
+    new, deleted = {"new": "Welpe und Schneehund", IDS[0]: "Feuer Schnee Pferd"}, IDS[1 : 1 + gone]
+    assert update_index(tmp_path / "index", new, deleted) == (1, 1, gone, len(documents) + 1 - gone)
+    final = {docid: text for docid, text in (documents | new).items() if docid not in deleted}
+    build_index(write_jsonl(tmp_path / "final.jsonl", final), tmp_path / "fresh", "de", space=space)
+    for model in ("hybrid", "psq", "agg-idf"):
+        with (
+            Searcher(tmp_path / "index", "en", model=model) as updated,
+            Searcher(tmp_path / "fresh", "en", model=model) as fresh,
+        ):
+            assert {docid: updated.text(docid) for docid in final} == final
+            for query in QUERIES:
+                found, expected = dict(updated.search(query, 1000)), dict(fresh.search(query, 1000))
+                assert found.keys() <= final.keys() and list(found)[:1] == list(expected)[:1]
+                best = dict(list(expected.items())[:5])
+                assert {docid: found[docid] for docid in best} == pytest.approx(best, rel=tolerance)
+    with Searcher(tmp_path / "index", "en") as searcher:
+        assert searcher.search("puppy")[0].docid == "new"
+        assert "vogel" not in dict(searcher.translations("bird")["de"]["bird"]), "its only document is gone"
+
+
+def test_open_searcher_keeps_its_state_and_says_that_it_is_old(changing):
+    with Searcher(changing, "en") as searcher:
+        before = searcher.search("dog moon", 1000)
+        assert searcher.is_current()
+        update_index(changing, {"new": "Hund Mond"}, [before[0].docid])
+        assert searcher.search("dog moon", 1000) == before and not searcher.is_current()
+        assert searcher.text(before[0].docid) == DOCUMENTS[before[0].docid]
+    assert next(iter(scores(changing, "dog moon"))) == "new"
+
+
+def test_updates_at_once_all_land_and_searchers_see_whole_states(changing):
+    done = threading.Event()
+
+    def watch():
+        while not done.is_set():
+            found = scores(changing, "xylofon", model="psq")
+            assert {docid[1:] for docid in found if docid[0] == "a"} == {
+                docid[1:] for docid in found if docid[0] == "b"
+            }
+
+    with ThreadPoolExecutor(4) as pool:
+        watcher = pool.submit(watch)
+        try:
+            list(pool.map(lambda n: update_index(changing, {f"a{n}": "Xylofon", f"b{n}": "Xylofon"}), range(5)))
+        finally:
+            done.set()
+        watcher.result()
+    assert len(scores(changing, "xylofon", model="psq")) == 10
+
+
+def test_command_counts_what_it_did(cli, tmp_path, changing):
+    new = write_jsonl(tmp_path / "new.jsonl", {"new": "Welpe", IDS[0]: "Katze"})
+    listed = write(tmp_path / "gone.txt", f"\ufeff{IDS[1]}\r\n\r\nnowhere\r\n")
+    outcome = cli("update", index=changing, input=new, delete=IDS[2], delete_from=listed)
+    assert outcome.code == 0 and "added 1, replaced 1 and deleted 2" in outcome.err and "'nowhere'" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "delete", "cause"),
+    [
+        ("new.jsonl", '{"id": "a", "contents": "Hund"}\n{', [], "new.jsonl:2"),
+        ("new.txt", "Hund\n", [], "line numbers"),
+        ("new.tsv", f"{IDS[0]}\tHund\n", IDS[:1], "both added and deleted"),
+        (None, None, list(DOCUMENTS), "no documents"),
+    ],
+)
+def test_refused_update_changes_nothing(tmp_path, changing, name, content, delete, cause):
+    before = snapshot(changing)
+    with pytest.raises(InputError, match=cause):
+        update_index(changing, name and write(tmp_path / name, content), delete)
+    assert {path: data for path, data in snapshot(changing).items() if path.name != "update.lock"} == before
+
+
+def test_files_of_the_user_outlive_an_update_and_a_rebuild(cli, changing, collection, space):
+    listed, notes = write(changing / "gone.csv", f'id\r\n"{IDS[0]}"\r\n'), write(changing / "mine" / "notes", "kept")
+    assert "deleted 1;" in cli("update", index=changing, delete_from=listed).err
+    build_index(collection, changing, "de", space=space, overwrite=True)
+    assert listed.exists() and notes.read_text() == "kept" and scores(changing, "dog")
+
+
+def test_second_index_or_wrong_type_is_refused(cli, changing):
+    assert "only once" in cli("update", "--index", "other", index=changing, delete=IDS[0]).err
+    with pytest.raises(InputError, match="not dict"):
+        update_index(changing, [{"id": "a", "contents": "Hund"}])

@@ -1,0 +1,134 @@
+"""The default space, with the real encoder."""
+
+import numpy as np
+import pytest
+from support import ROOT, SAMPLE, modules_loaded_by, write_jsonl
+
+from clesearch import Searcher, build_index
+from clesearch.eval.measures import evaluate
+from clesearch.formats.qrels import read_qrels
+from clesearch.formats.topics import read_topics
+from clesearch.index import centred
+from clesearch.space import DEFAULT_ENCODER, encoded
+from clesearch.space.sources import open_space
+from clesearch.text.languages import LANGUAGES
+
+WORDS = ["wolf", "babynahrung", "hochwasserschäden", "река", "天气"]
+GERMAN = LANGUAGES["de"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_frequent_words():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(encoded, "FREQUENT_WORDS", 200)
+        patch.setattr(centred, "FREQUENT_WORDS", 200)
+        yield
+
+
+@pytest.fixture(scope="module")
+def encoder_space():
+    return open_space()
+
+
+@pytest.fixture(scope="module")
+def sample_index(tmp_path_factory, encoder_space):
+    folder = tmp_path_factory.mktemp("sample") / "index"
+    build_index(SAMPLE / "de.jsonl", folder, "de", space=encoder_space)
+    return folder
+
+
+def test_vectors_are_those_of_sentence_transformers(encoder_space):
+    from sentence_transformers import SentenceTransformer
+
+    ours = encoder_space.embed(GERMAN, WORDS)
+    expected = SentenceTransformer(DEFAULT_ENCODER, device="cpu", local_files_only=True).encode(WORDS)
+    assert ours == pytest.approx(expected, rel=1e-3, abs=1e-4)
+
+
+def test_vector_depends_on_neither_its_company_nor_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLESEARCH_CACHE", str(tmp_path))
+    space = open_space()
+
+    def forget():
+        files = list(tmp_path.rglob("*.sqlite"))
+        assert files
+        for path in files:
+            path.unlink()
+
+    alone = np.vstack([space.embed(GERMAN, [word]) for word in WORDS])
+    assert np.array_equal(space.embed(GERMAN, WORDS), alone), "from the cache"
+    forget()
+    crowd = [f"{word}{number}" for word in WORDS for number in range(30)] + ["haus", "wasser", "stadt"]
+    assert np.array_equal(space.embed(GERMAN, crowd + WORDS)[-len(WORDS) :], alone), "in a crowd"
+    forget()
+    space.embed(GERMAN, WORDS[1::2])
+    assert np.array_equal(space.embed_query_words(GERMAN, WORDS), alone), "half cached, with frequent words"
+
+
+@pytest.mark.parametrize("model", ["agg-idf", "ensemble", "psq", "hybrid"])
+def test_english_topics_find_the_german_sample(sample_index, encoder_space, model):
+    topics = read_topics(ROOT / "topics" / "sample.en.tsv")
+    with Searcher(sample_index, "en", model=model, space=encoder_space) as searcher:
+        results = searcher.batch_search(list(topics.values()), list(topics), k=100)
+    run = {topic: {hit.docid: hit.score for hit in hits} for topic, hits in results.items()}
+    assert evaluate(read_qrels(ROOT / "qrels" / "sample.de.txt"), run, ["map"])["map"].overall > 0.5  # chance: 0.14
+
+
+@pytest.mark.parametrize("model", ["ensemble", "hybrid"])
+def test_search_of_seen_and_frequent_words_loads_no_model(sample_index, model):
+    with Searcher(sample_index, "en", model=model) as searcher:
+        assert searcher.search("zebras and pesticides")
+    loaded = modules_loaded_by(
+        "from clesearch import Searcher\n"
+        f"assert Searcher({str(sample_index)!r}, 'en', model={model!r}).search('people, zebras and pesticides')"
+    )
+    assert "faiss" in loaded
+    assert not loaded & {"torch", "transformers", "sentence_transformers"}
+
+
+def test_default_space_and_words_too_rare_to_encode(tmp_path, cli):
+    collection = tmp_path / "docs.tsv"
+    collection.write_text("common\twolf wolf\nrare\tzorblax\n")
+    assert cli("index", input=collection, language="de", index=tmp_path / "index", encoded_words=1).code == 0
+    for model, found in [("agg-add", "common"), ("lm-un", "rare")]:
+        out = cli("search", index=tmp_path / "index", query="zorblax", topic_language="en", model=model).out
+        assert [line.split("\t")[1] for line in out.splitlines()] == [found]
+
+
+def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sample_index, encoder_space):
+    from clesearch.search import rerank
+
+    monkeypatch.setattr(rerank, "_LEAD", (100, 100))  # or these queries' clear leaders would need no encoder
+    few = rerank._HITS[0]
+    topics = {"1": "wolf attacks", "2": "pesticides in baby food"}
+    with Searcher(sample_index, "en", space=encoder_space) as searcher:
+        plain = searcher.batch_search(list(topics.values()), list(topics), k=30)
+    with Searcher(sample_index, "en", space=encoder_space, rerank=True) as searcher:
+        reranked = searcher.batch_search(list(topics.values()), list(topics), k=30)
+        for topic, query in topics.items():
+            before, after = plain[topic], reranked[topic]
+            assert after[few:] == before[few:] != []
+            assert after[:few] != before[:few]
+            assert dict(after[:few]).keys() == dict(before[:few]).keys()
+            assert searcher.search(query, k=3) == after[:3]
+        parts = searcher.explain(query, after[0].docid).parts
+        assert "rerank" in parts
+        assert sum(parts.values()) == pytest.approx(after[0].score, abs=1e-5)
+        assert searcher.search("the") == []
+
+
+@pytest.mark.parametrize(("language", "written"), [("de", ["Hund", "bellt"]), ("nl", ["hund", "bellt"])])
+def test_german_nouns_are_encoded_with_their_capital(tmp_path, encoder_space, language, written):
+    collection = write_jsonl(tmp_path / "docs.jsonl", {"a": "Hund bellt", "b": "Hund"})
+    build_index(collection, tmp_path / "index", language, space=encoder_space)
+    Searcher(tmp_path / "index", "en", model="tbt-qt").close()
+    expected = encoder_space.embed(GERMAN, written)
+    stored = np.load(tmp_path / "index" / "dense" / "indexed" / "words" / "vectors.npy")
+    assert stored == pytest.approx(expected / np.linalg.norm(expected, axis=1, keepdims=True), abs=1e-6)
+
+
+def test_nearest_word_keeps_a_name_that_was_encoded_with_a_capital(tmp_path, encoder_space):
+    documents = {"name": "Der Physiker Tesla", "other": "Die teslas und teslaspulen", "third": "Ein Fluss"}
+    build_index(write_jsonl(tmp_path / "docs.jsonl", documents), tmp_path / "index", "de", stemmer="none")
+    with Searcher(tmp_path / "index", "en", model="tbt-qt") as searcher:
+        assert [hit.docid for hit in searcher.search("Tesla")] == ["name"]

@@ -1,0 +1,47 @@
+"""What each format version stored opens whole in this one. The folders under `stored/` are never written again.
+
+`stored/1` holds the planted space and collection of `support.py`, indexed with compressed shortlists, searched with
+`hybrid`, updated with one new document and one deleted, and searched with `ensemble`.
+"""
+
+import shutil
+
+import pytest
+from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot
+
+from clesearch import Searcher, build_index, open_space, update_index
+from clesearch.text.languages import LANGUAGES
+
+TEXTS = {docid: text for docid, text in DOCUMENTS.items() if docid != "d0"} | {"new": "Ein Welpe im Schnee"}
+
+
+@pytest.fixture(params=["1"])
+def stored(request, tmp_path):
+    return shutil.copytree(ROOT / "tests" / "stored" / request.param, tmp_path / "stored")
+
+
+def test_space_has_all_its_vectors(stored):
+    for code, vectors in VECTORS.items():
+        side = open_space(stored / "space").vocabulary(LANGUAGES[code])
+        assert side.words == list(vectors) and side.matrix.tolist() == [row.tolist() for row in vectors.values()]
+
+
+def test_index_has_all_its_documents_and_needs_nothing_built_again(stored):
+    before = snapshot(stored)
+    with Searcher(stored / "index", "en", depth=20) as searcher:
+        assert searcher.num_docs == len(TEXTS) and {docid: searcher.text(docid) for docid in TEXTS} == TEXTS
+        assert searcher.search("puppy snow")[0].docid == "new"
+    assert snapshot(stored) == before
+
+
+@pytest.mark.parametrize("model", ["tbt-qt", "agg-idf", "psq"])
+def test_every_word_finds_its_documents(stored, model):
+    for word, translation in list(GERMAN.items())[:6]:
+        best = next(iter(scores(stored / "index", word, model=model)))
+        assert translation in TEXTS[best].split()
+
+
+def test_index_can_be_updated_and_its_space_indexed_with(stored, collection):
+    assert update_index(stored / "index", {"newer": "Xylofon"}, ["new"]).documents == len(TEXTS)
+    assert list(scores(stored / "index", "xylofon")) == ["newer"]
+    assert build_index(collection, stored / "other", "de", space=stored / "space") == len(DOCUMENTS)
