@@ -1,0 +1,182 @@
+"""The public collections that the measuring scripts use, and their indexes and spaces, built once in a work folder."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from clesearch import Searcher, build_index
+from clesearch.eval.measures import evaluate
+from clesearch.formats.lines import open_bytes, write_bytes
+from clesearch.formats.qrels import read_qrels
+from clesearch.formats.topics import read_topics
+from clesearch.text.languages import LANGUAGES
+
+ROOT = Path(__file__).resolve().parent.parent
+TRANSLATOR = "google-t5/t5-small"
+
+
+@dataclass(frozen=True)
+class Collection:
+    language: str
+    documents: str
+    topics: str
+    """With `{}` for the topics' language."""
+    qrels: str
+
+
+COLLECTIONS = {
+    "europarl-100k-de": Collection(
+        "de", "europarl/docs-100k.de.jsonl.gz", "europarl/topics.{}.tsv", "europarl/qrels.txt"
+    ),
+    "wikiqa": Collection("de", "wikiqa/docs.de.jsonl.gz", "wikiqa/topics.{}.tsv", "wikiqa/qrels.txt"),
+    **{
+        f"europarl-{code}": Collection(
+            code, f"europarl/docs.{code}.jsonl.gz", "europarl/topics.{}.tsv", "europarl/qrels.txt"
+        )
+        for code in ("de", "it", "fi", "nl", "en")
+    },
+    **{
+        f"packages-{code}": Collection(
+            code,
+            f"packages/docs.{code}.jsonl.gz",
+            f"packages/topics.en-{code}.{{}}.tsv",
+            f"packages/qrels.en-{code}.txt",
+        )
+        for code in ("de", "it", "ru")
+    },
+}
+
+
+def add_folders(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, required=True, help="the folder of test data (see docs/results.md)")
+    parser.add_argument("--work", type=Path, default=ROOT / "indexes" / "testbed", help="keeps indexes between runs")
+
+
+def command(name: str, *arguments: object) -> list[str]:
+    return [sys.executable, "-m", f"clesearch.{name}", *map(str, arguments)]
+
+
+class Measured(NamedTuple):
+    seconds: float
+    gigabytes: float
+    output: str
+
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss / 1e6}", end="")
+sys.exit(bool(status))
+"""
+
+
+def measure(arguments: list[str]) -> Measured:
+    """Wall time and peak memory of a command, which must succeed."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *arguments], **streams)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(arguments)} failed:\n{done.stdout[-2000:]}")
+    output, _, figures = done.stdout.rpartition("\n")
+    return Measured(*map(float, figures.split()), output)
+
+
+@dataclass(frozen=True)
+class Testbed:
+    data: Path
+    work: Path
+    repeats: int = 1
+    methods: Sequence[str] = ()
+    """Of alignment, to time."""
+    vecmap: Path | None = None
+    fasttext: Path | None = None
+    """Checkouts of the authors' programs."""
+
+    def vectors(self, language: str) -> Path:
+        """Uncompressed, as other programs need them."""
+        path = self.work / f"{language}.vec"
+        if not path.exists():
+            with open_bytes(self.data / f"vectors/{language}.vec.gz") as packed, write_bytes(path) as plain:
+                shutil.copyfileobj(packed, plain)
+        return path
+
+    def vector_flags(self) -> list[object]:
+        return [
+            *("--source-vectors", self.vectors("en"), "--source-language", "en"),
+            *("--target-vectors", self.vectors("de"), "--target-language", "de"),
+        ]
+
+    def space(self, name: str) -> Path | None:
+        """`default`, or an alignment method that is given the 5K dictionary."""
+        if name == "default":
+            return None
+        folder = self.work / f"space-{name}"
+        if not folder.exists():
+            dictionary = self.data / "dictionaries/en-de.train-5k.tsv"
+            flags = ["--method", name, *self.vector_flags(), "--dictionary", dictionary, "--output", folder]
+            subprocess.run(command("align", *flags), check=True)
+        return folder
+
+    def index(self, collection: str, space: str, stemmer: str = "default") -> Path:
+        folder, source = self.work / f"{collection}.{space}.{stemmer}", COLLECTIONS[collection]
+        if not folder.exists():
+            build_index(self.data / source.documents, folder, source.language, space=self.space(space), stemmer=stemmer)
+        return folder
+
+    def index_of(
+        self, name: str, texts: dict[str, str], language: str, space: str = "default", again: bool = False
+    ) -> Path:
+        folder = self.work / name
+        if again or not folder.exists():
+            collection = write_collection(self.work / f"{name}.jsonl", texts.items())
+            build_index(collection, folder, language, space=self.space(space), overwrite=True)
+        return folder
+
+    def topics_file(self, collection: str, language: str = "en") -> Path:
+        return self.data / COLLECTIONS[collection].topics.format(language)
+
+    def machine_topics(self, collection: str) -> Path:
+        """The English topics in German, translated once by the model that `mt-ir` is measured with."""
+        source = self.topics_file(collection)
+        path = self.work / f"{source.parent.name}.t5-small.de.tsv"
+        if not path.exists():
+            from clesearch.search.machine_translation import MachineTranslation
+
+            topics = read_topics(source)
+            texts = MachineTranslation(LANGUAGES["en"], LANGUAGES["de"], TRANSLATOR)(list(topics.values()))
+            path.write_text("".join(f"{topic}\t{text}\n" for topic, text in zip(topics, texts, strict=True)), "utf-8")
+        return path
+
+    def average_precisions(
+        self, collection: str, index: Path, language: str = "en", topics_file: Path | None = None, **settings: object
+    ) -> list[float]:
+        """At 1,000 hits, in the order of the topics file."""
+        topics = read_topics(topics_file or self.topics_file(collection, language))
+        with Searcher(index, language, **settings) as searcher:
+            hits = searcher.batch_search(list(topics.values()), list(topics), k=1000)
+        qrels = read_qrels(self.data / COLLECTIONS[collection].qrels)
+        by_topic = evaluate(qrels, {topic: dict(found) for topic, found in hits.items()}, ["map"])["map"].by_topic
+        return [by_topic[topic] for topic in topics]
+
+
+def write_collection(path: Path, documents: Iterable[tuple[str, str]]) -> Path:
+    with write_bytes(path) as stream:
+        stream.writelines(orjson.dumps({"id": docid, "contents": text}) + b"\n" for docid, text in documents)
+    return path
+
+
+def print_row(*cells: object, header: bool = False) -> None:
+    """One row of a Markdown table."""
+    print(
+        "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
+    if header:
+        print("|" + "---|" * len(cells))
