@@ -19,8 +19,9 @@ PRIOR = 20
 _SHORTLIST = 4  # times the neighbours wanted
 
 
-def centre_of(vectors: Floats) -> Floats:
-    centre: Floats = (vectors.sum(axis=0, dtype=np.float64) / (len(vectors) + PRIOR)).astype(np.float32)
+def centre_of(*blocks: Floats) -> Floats:
+    total = np.sum([block.sum(axis=0, dtype=np.float64) for block in blocks], axis=0)
+    centre: Floats = (total / (sum(map(len, blocks)) + PRIOR)).astype(np.float32)
     return centre
 
 
@@ -47,12 +48,10 @@ def write_centred_words(
     if earlier:  # an encoder may now take a word that was too rare, but a table will not know it any better
         settled = moved if earlier[2] else earlier[1]
         is_new[settled[settled >= 0]] = False
-    numbers, vectors = embed(np.flatnonzero(is_new))
-    vectors = unit(vectors)
-    centre = earlier[0].centre if earlier else centre_of(vectors)
-    vectors = vectors.reshape(len(numbers), len(centre))  # an encoder given no words does not say its dimension
-    numbers = np.append(moved[moved >= 0], numbers)
-    new_rows = (unit(block - centre) for block in kept_rows(vectors, np.ones(len(vectors), bool), 2_000))
+    found, blocks = zip(*((some, unit(block)) for some, block in embed(np.flatnonzero(is_new))), strict=True)
+    centre = earlier[0].centre if earlier else centre_of(*blocks)
+    numbers = np.concatenate([moved[moved >= 0], *found])
+    new_rows = (unit(part - centre) for block in blocks for part in kept_rows(block, np.ones(len(block), bool), 2_000))
     rows = chain(kept_rows(earlier[0].vectors, moved >= 0) if earlier else (), new_rows)
     save_blocks(folder / "vectors.npy", rows, (len(numbers), len(centre)), np.float32)
 

@@ -60,7 +60,7 @@ _ALIKE_IN_SOUND = [
     ("'", ""),
 ]
 _ALIKE_LETTERS = str.maketrans("cqzwyj", "kkkvii")
-_DOUBLED = re.compile(r"([a-z])\1+")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
 
 
 def sound_keys(words: Sequence[str]) -> list[str]:
@@ -68,4 +68,4 @@ def sound_keys(words: Sequence[str]) -> list[str]:
     text = "\n".join(romanised(words))
     for letters, merged in _ALIKE_IN_SOUND:
         text = text.replace(letters, merged)
-    return _DOUBLED.sub(r"\1", text.translate(_ALIKE_LETTERS)).split("\n") if len(words) else []
+    return _DOUBLED.sub("", text.translate(_ALIKE_LETTERS)).split("\n") if len(words) else []
