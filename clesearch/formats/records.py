@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
+import regex
+
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.ids import claim_id
 from clesearch.formats.json_objects import read_objects
@@ -16,6 +18,10 @@ log = logging.getLogger(__name__)
 
 _ID_LIKE = ("", "no", "nr", "number", "key", "name", "file", "filename", "url")  # pandas leaves its index unnamed
 _LARGEST_EXACT_FLOAT = 2**53
+_DIGIT = regex.compile(r"\d")
+# Two cells in one style: capitalised, in lower case, or in a script without case.
+_NAMES = regex.compile(r"\p{Lu}\D*\t\p{Lu}[^\d\s]*( [^\d\s]+){0,2}|\p{Ll}\D*\t[\p{Ll}_]+|\p{Lo}+\t\p{Lo}{1,6}")
+_NUMBERED_NAMES = regex.compile(r"(\D*)0\t(?:\1)1|(\D+)1\t(?:\2)2")
 
 
 class Record(NamedTuple):
@@ -53,7 +59,12 @@ def read_rows(path: AnyPath, file_format: str, fields: Fields, encoding: str | N
     if top and (names := _header(*top[0], fields, path)):
         return _named_rows(chain(top[1:], rows), top[0][1], names, path)
     filled = sorted({column for _, row in top for column, cell in enumerate(row) if cell.strip()})
-    return _bare_rows(chain(top, rows), filled if len(filled) == 2 else [0, 1], fields, path)
+    columns = filled if len(filled) == 2 else [0, 1]
+    pairs = [[row[column].strip() for column in columns] for _, row in top if len(row) > columns[1]]
+    if len(pairs) == len(top) > 1 and _may_be_header(*pairs):
+        wanted = f"{fields.ids[0]} and {fields.text_names[0]}"
+        raise InputError(f"may be a header or a record; name the columns {wanted} in a header row", path, top[0][0])
+    return _bare_rows(chain(top, rows), columns, fields, path)
 
 
 def id_of(row: Row, fields: Fields, path: AnyPath, number: int) -> str:
@@ -111,6 +122,14 @@ def _header(number: int, row: list[str], fields: Fields, path: AnyPath) -> list[
     elif len(names) > 2 and names[0] in fields.ids:
         raise InputError(f"no text: name a column one of {', '.join(fields.text_names)}", path, number)
     return None
+
+
+def _may_be_header(first: list[str], *others: list[str]) -> bool:
+    """Names in any language, such as `Nummer;Inhalt`, above ids that have digits; or `Column1,Column2`."""
+    line = "\t".join(first)
+    if _NAMES.fullmatch(line):
+        return all(_DIGIT.search(identifier) for identifier, _ in others)
+    return bool(_NUMBERED_NAMES.fullmatch(line))
 
 
 def _named_rows(rows: Rows, header: list[str], names: list[str], path: AnyPath) -> Iterator[tuple[int, Row]]:

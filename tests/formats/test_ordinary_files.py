@@ -120,6 +120,22 @@ def test_first_pair_is_not_taken_for_a_header_or_markup(tmp_path, pair, gap):
     assert read_dictionary(write(tmp_path / "a.txt", f"{gap.join(pair)}\ndog{gap}Hund\n")) == [pair, ("dog", "Hund")]
 
 
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("", {"intro": "Einleitung", "d1": "Hund"}),
+        ("", {"stop": "the and of", "2": "dog"}),
+        ("", {"Intro": "Der Hund bellt laut", "d1": "Hund"}),
+        ("", {"Hund": "Tier", "Rose": "Blume", "B12": "Vitamin"}),
+        ("", {"Nummer": "Inhalt"}),
+        ("id\ttext\n", {"Nummer": "Inhalt", "d1": "Hund"}),
+    ],
+)
+def test_first_record_is_not_taken_for_a_header(tmp_path, header, rows):
+    path = write(tmp_path / "a.tsv", header + "".join(f"{key}\t{text}\n" for key, text in rows.items()))
+    assert dict(read_collection(path)) == read_topics(path) == rows
+
+
 def test_skipped_pairs_are_counted_in_one_message(tmp_path, caplog):
     path = write(tmp_path / "a.txt", "dog\tHund\nice cream Eis\ncat\t\nsun\tSonne\n")
     assert read_dictionary(path) == [("dog", "Hund"), ("sun", "Sonne")]

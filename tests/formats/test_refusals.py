@@ -35,6 +35,18 @@ def config(path):
     ("read", "name", "content", "message"),
     [
         (documents, "a.csv", "Report,\nid,text\na,b\n", "2: this looks like the header"),
+        *(
+            (read, "a.csv", f"{header}\nd1,Hund\nd2,Katze\n", "1: may be a header or a record; name the columns id and")
+            for read in (documents, read_topics)
+            for header in (
+                "Nummer,Inhalt",
+                "номер,текст",
+                "Codice articolo,Testo della domanda",
+                "编号,内容",
+                "Spalte1,Spalte2",
+                "0,1",
+            )
+        ),
         (documents, "a.csv", "id,text,Text\na,b,c\n", "1: two columns are called text"),
         (documents, "a.csv", "id,year,summary\na,1,c\n", "1: no text: name a column"),
         (documents, "a.csv", "id,text,\na,b, c\n", "2: 3 columns, but the header has 2"),
