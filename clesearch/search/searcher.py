@@ -28,7 +28,7 @@ from clesearch.search.ranker import Ranker
 from clesearch.search.ranking import Ranked
 from clesearch.search.servable import require_servable
 from clesearch.space.sources import SpaceSource, open_space
-from clesearch.text.languages import find_language
+from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +41,12 @@ _CLUSTER_BATCH = 16  # each query in flight holds the texts of its hits
 class Hit(NamedTuple):
     docid: str
     score: float
+
+
+class Stored(NamedTuple):
+    docid: str
+    language: Language
+    text: str
 
 
 class Searcher(Closable):
@@ -177,12 +183,16 @@ class Searcher(Closable):
 
     def text(self, docid: str) -> str:
         """A document's text, from the first index that has it."""
+        return self.stored(docid).text
+
+    def stored(self, docid: str, language: Language | None = None) -> Stored:
+        """As `text`, with the language; given one, only its indexes are asked."""
         self._require_open()
         docid = unicodedata.normalize("NFC", str(docid))
         for prefix, index in self.prefixed_indexes:
             with suppress(KeyError):
-                if docid.startswith(prefix):
-                    return index.text(docid.removeprefix(prefix))
+                if docid.startswith(prefix) and language in (None, index.language):
+                    return Stored(docid, index.language, index.text(docid.removeprefix(prefix)))
         raise UnknownDocument(f"the index has no document {docid!r}")
 
     def close(self) -> None:

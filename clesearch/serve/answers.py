@@ -1,12 +1,10 @@
 """From a searcher to responses."""
 
-import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 
 from clesearch.search.explain import Explanation
 from clesearch.search.queries import Edits
-from clesearch.search.searcher import Searcher, UnknownDocument
+from clesearch.search.searcher import Searcher
 from clesearch.serve.catalogue import Catalogue, Choice
 from clesearch.serve.edits import Corrections
 from clesearch.serve.schema import Collection, Document, Hit, Match, Offer, Results, Search
@@ -49,15 +47,9 @@ def _hit(rank: int, explanation: Explanation, choice: Choice) -> Hit:
 
 
 def document(searcher: Searcher, docid: str, language: Language | None, words: Sequence[str]) -> Document:
-    """As `Searcher.text`, which neither takes a language nor tells it."""
-    docid = unicodedata.normalize("NFC", docid)
-    for prefix, index in searcher.prefixed_indexes:
-        if docid.startswith(prefix) and language in (None, index.language):
-            with suppress(KeyError):
-                text = index.text(docid.removeprefix(prefix))
-                segments = marked(text, words, index.language) if words else None
-                return Document(docid=docid, language=index.language.code, text=text, segments=segments)
-    raise UnknownDocument("there is no document with this id")
+    stored = searcher.stored(docid, language)
+    segments = marked(stored.text, words, stored.language) if words else None
+    return Document(docid=stored.docid, language=stored.language.code, text=stored.text, segments=segments)
 
 
 def offer(searcher: Searcher, catalogue: Catalogue) -> Offer:
