@@ -20,7 +20,9 @@ _ID_LIKE = ("", "no", "nr", "number", "key", "name", "file", "filename", "url") 
 _LARGEST_EXACT_FLOAT = 2**53
 _DIGIT = regex.compile(r"\d")
 # Two cells in one style: capitalised, in lower case, or in a script without case.
-_NAMES = regex.compile(r"\p{Lu}\D*\t\p{Lu}[^\d\s]*( [^\d\s]+){0,2}|\p{Ll}\D*\t[\p{Ll}_]+|\p{Lo}+\t\p{Lo}{1,6}")
+_NAMES = regex.compile(
+    r"\p{Lu}\D*\t\p{Lu}[^\d\s]*( [^\d\s]+){0,4}(?<![.?!])|\p{Ll}\D*\t[\p{Ll}_]+|\p{Lo}+\t\p{Lo}{1,6}"
+)
 _NUMBERED_NAMES = regex.compile(r"(\D*)0\t(?:\1)1|(\D+)1\t(?:\2)2")
 
 
@@ -115,10 +117,11 @@ def _header(number: int, row: list[str], fields: Fields, path: AnyPath) -> list[
     if len(names) == 2:
         if names[0] in fields.text_names:
             raise InputError(f"no id: name a column one of {', '.join(fields.ids)}", path, number)
-        if names[0] in fields.ids or names[0] == "nr":
-            return [names[0], fields.text_names[0]]
-        if names[1] in fields.text_names and (names[0] in _ID_LIKE or names[0].endswith("id")):
+        is_id = names[0] in (*fields.ids, "nr", "№")
+        if names[1] in fields.text_names and (is_id or names[0] in _ID_LIKE or names[0].endswith("id")):
             return [fields.ids[0], names[1]]
+        if is_id:
+            return [fields.ids[0], fields.text_names[0]]
     elif len(names) > 2 and names[0] in fields.ids:
         raise InputError(f"no text: name a column one of {', '.join(fields.text_names)}", path, number)
     return None

@@ -125,7 +125,7 @@ def test_first_pair_is_not_taken_for_a_header_or_markup(tmp_path, pair, gap):
     [
         ("", {"intro": "Einleitung", "d1": "Hund"}),
         ("", {"stop": "the and of", "2": "dog"}),
-        ("", {"Intro": "Der Hund bellt laut", "d1": "Hund"}),
+        ("", {"Intro": "Der Hund bellt.", "d1": "Hund"}),
         ("", {"Hund": "Tier", "Rose": "Blume", "B12": "Vitamin"}),
         ("", {"Nummer": "Inhalt"}),
         ("id\ttext\n", {"Nummer": "Inhalt", "d1": "Hund"}),
@@ -134,6 +134,12 @@ def test_first_pair_is_not_taken_for_a_header_or_markup(tmp_path, pair, gap):
 def test_first_record_is_not_taken_for_a_header(tmp_path, header, rows):
     path = write(tmp_path / "a.tsv", header + "".join(f"{key}\t{text}\n" for key, text in rows.items()))
     assert dict(read_collection(path)) == read_topics(path) == rows
+
+
+@pytest.mark.parametrize("header", ["Nr.;Text", "nr;Inhalt", "№;Текст документа", "Key;Text", "ID;Beschreibung"])
+def test_two_columns_need_only_one_known_name(tmp_path, header):
+    path = write(tmp_path / "a.csv", f"{header}\n1;Hund\n2;Katze\n")
+    assert dict(read_collection(path)) == read_topics(path) == {"1": "Hund", "2": "Katze"}
 
 
 def test_skipped_pairs_are_counted_in_one_message(tmp_path, caplog):

@@ -41,6 +41,7 @@ def config(path):
             for header in (
                 "Nummer,Inhalt",
                 "номер,текст",
+                "Номер,Текст запроса на английском",
                 "Codice articolo,Testo della domanda",
                 "编号,内容",
                 "Spalte1,Spalte2",
