@@ -21,7 +21,11 @@ class Record(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Search(Record):
+class Request(Record):
+    model_config = ConfigDict(extra="forbid")  # `lang=de` must not be answered in another language
+
+
+class Search(Request):
     q: str = Field(max_length=MAX_QUERY_LENGTH)
     language: Name | None = None
     """The query's language; by default the server's."""
@@ -30,8 +34,6 @@ class Search(Record):
 
 
 class EditedSearch(Search):
-    model_config = ConfigDict(extra="forbid")
-
     edits: dict[Word, dict[Word, Weight]] = Field({}, max_length=MAX_EDITS)
     """{query word: {document word: weight}}, for hybrid and psq. A weight of 0 switches a translation off."""
 
@@ -42,7 +44,7 @@ class EditedSearch(Search):
         return self
 
 
-class Lookup(Record):
+class Lookup(Request):
     docid: str
     language: Name | None = None
     """The document's language, to choose among indexes that share the id."""

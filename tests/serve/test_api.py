@@ -80,6 +80,8 @@ def test_openapi_types_every_response(server):
         ("/api/search", 400, "q: "),
         ("/api/search?q=" + "a" * 1001, 400, "1000"),
         *((f"/api/search?q=dog&k={k}", 400, "k: ") for k in ("0", "1001", "ten")),
+        ("/api/search?q=hund&lang=de", 400, "lang: "),
+        ("/api/document?docid=long&marks=hund", 400, "marks: "),
         ("/api/search?q=dog&language=fi", 400, "de, en"),
         ("/api/search?q=dog&language=../x", 400, "unknown language"),
         ("/api/search?q=dog&model=mt-ir", 400, "hybrid"),
