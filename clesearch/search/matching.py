@@ -33,6 +33,7 @@ _COMPOUNDS = 20
 _COMPOUND_SHARE = 0.5
 _LOWEST_WEIGHT_IN_COMPOUND = 0.3
 _SAME_LANGUAGE_SHARE = 0.3
+_SHARE_BESIDE_GLOSSARY = 0.7  # lower, and a general dictionary with one sense a word does harm
 _REMEMBERED_WORDS = 20_000
 
 
@@ -46,6 +47,8 @@ class QueryWord(NamedTuple):
     """Whether that word is near enough to be a translation at all, from 0 to 1."""
     key: str
     """Its sound key; empty if it is too short, or too much of a code, to be matched loosely."""
+    guess_share: float
+    """What a match by vector or spelling is worth: less where the glossary has the word."""
     stems: Ints
     weights: Floats
     """Of `stems`, its translations."""
@@ -92,7 +95,10 @@ class WordMatcher:
         translations = [translation for listed in self._glossary.values() for translation in listed]
         analysed = zip(translations, self._analyzer.terms_of_each(translations), strict=True)
         if absent := [text for text, terms in analysed if index.vocabulary.stem_numbers.keys().isdisjoint(terms)]:
-            log.warning("glossary: the collection lacks %d of its translations, such as %r", len(absent), absent[0])
+            hint = "; query words go in its first column" if 2 * len(absent) > len(translations) else ""
+            log.warning(
+                "glossary: the collection lacks %d of its translations, such as %r%s", len(absent), absent[0], hint
+            )
         self._remembered: dict[str, QueryWord] = {}
         self._batches: WeakKeyDictionary[Queries, Matched] = WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -145,12 +151,8 @@ class WordMatcher:
     ) -> QueryWord:
         vocabulary, numbers = self._vocabulary, self.words.numbers[rows]
         near = vocabulary.stem_of[numbers]
-        given = [term for translation in self._glossary.get(text, ()) for term in self._analyzer.terms(translation)]
-        certain = {
-            vocabulary.stem_numbers[stem]
-            for stem in (" ".join(own), *given)
-            if stem and stem in vocabulary.stem_numbers
-        }
+        listed = [term for translation in self._glossary.get(text, ()) for term in self._analyzer.terms(translation)]
+        same, given = self._present([" ".join(own)]), self._present(listed)
         # An encoder puts the same spelling first by far, even if it is only a stray foreign word, so it sets no scale.
         others = scores[near != vocabulary.stem_numbers.get(" ".join(own), -1)]
         best = float(others[0] if len(others) else scores[0] if len(scores) else 0)
@@ -159,10 +161,18 @@ class WordMatcher:
         weights = self._by_meaning(near, scores, best, trust * allowed)
         for stem, weight in spelled.items():
             weights[stem] = max(weights.get(stem, 0), weight)
-        weights = {stem: weight * self._share for stem, weight in weights.items()} | dict.fromkeys(sorted(certain), 1.0)
+        weights = {stem: weight * self._share for stem, weight in weights.items()} | dict.fromkeys(same, 1.0)
+        guess_share = 1.0
+        if given and self._share == 1:  # in the collection's own language, a glossary only adds synonyms
+            guess_share = _SHARE_BESIDE_GLOSSARY
+        weights = {stem: weight * guess_share for stem, weight in weights.items()} | dict.fromkeys(given, 1.0)
         # Lucene may hold it still, as part of a longer word or a stopword.
         unlisted = [] if " ".join(own) in vocabulary.stem_numbers else own
-        return QueryWord(text, vector, best, trust, key, *self._pooled(weights, unlisted))
+        return QueryWord(text, vector, best, trust, key, guess_share, *self._pooled(weights, unlisted))
+
+    def _present(self, stems: list[str]) -> list[int]:
+        numbers = self._vocabulary.stem_numbers
+        return sorted({numbers[stem] for stem in stems if stem and stem in numbers})
 
     def _edited(self, word: QueryWord, edits: Mapping[str, float]) -> QueryWord:
         """The word now means its translations and nothing else, on the dense side and in alignment too."""
@@ -179,7 +189,7 @@ class WordMatcher:
         pooled = self._pooled({stem: weight for stem, weight in weights.items() if weight}, [], off)
         rows = self.words.row_of[vocabulary.commonest_word[pooled[0]]]
         vector = unit(pooled[1][rows >= 0] @ self.words.vectors[rows[rows >= 0]])
-        return QueryWord(word.text, vector, float(vector.any()), 0, "", *pooled)
+        return QueryWord(word.text, vector, float(vector.any()), 0, "", 0, *pooled)
 
     def without(self, word: QueryWord, stems: Collection[int]) -> QueryWord:
         """For the engine: with fewer terms, and the same IDF."""

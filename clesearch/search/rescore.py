@@ -120,6 +120,7 @@ class Rescorer:
         if spelled := [column for column, word in enumerate(words) if word.key]:
             alike = likeness_table([word.key for word in words if word.key], self._forms.keys[numbers].tolist())
             table[:, spelled] = np.maximum(table[:, spelled], alike.T)
+        table *= np.array([word.guess_share for word in words], np.float32)
 
         stems, of_word = np.unique(self._vocabulary.stem_of[numbers], return_inverse=True)
         translations = np.concatenate([word.stems for word in words])

@@ -99,6 +99,19 @@ def test_name_is_found_across_scripts(tmp_path, build, model):
 
 
 @pytest.mark.parametrize("model", ["psq", "hybrid"])
+@pytest.mark.parametrize(("word", "guess"), [("dog", "hund"), ("boot", "boot")])
+def test_glossary_outranks_the_nearest_word_and_the_same_spelling(build, model, word, guess):
+    index = build(FILLER | {"guessed": guess, "given": "stiefel"})
+    assert next(iter(scores(index, word, model=model))) == "guessed"
+    assert list(scores(index, word, model=model, glossary=[(word, "Stiefel")]))[:2] == ["given", "guessed"]
+
+
+def test_glossary_the_wrong_way_round_is_named(build, caplog):
+    scores(build(FILLER | {"a": "köter"}), "dog", glossary=[("Köter", "dog")])
+    assert "query words go in its first column" in caplog.text
+
+
+@pytest.mark.parametrize("model", ["psq", "hybrid"])
 def test_glossary_adds_translations(tmp_path, cli, build, model, caplog):
     index = build(FILLER | {"a": "hund", "b": "köter", "c": "dingsbums"})
     glossary = [("Dog", "Köter"), ("gizmo", "Dingsbums"), ("gizmo", "nirgends")]
