@@ -1,6 +1,5 @@
 """What a query word may mean in the collection: its weighted translations."""
 
-import logging
 import threading
 from collections.abc import Collection, Mapping
 from itertools import groupby
@@ -12,14 +11,13 @@ import numpy as np
 from clesearch.arrays import Flags, Floats, Ints, unit
 from clesearch.index.store import Index
 from clesearch.lucene.analysis import word_splitter
+from clesearch.search.glossary import glossary_stems
 from clesearch.search.models import Settings
 from clesearch.search.queries import Queries
 from clesearch.space.base import Space
 from clesearch.text.languages import Language
 from clesearch.text.spelling import comparable_lengths, likeness_table, sound_keys
-from clesearch.text.words import fold, is_number
-
-log = logging.getLogger(__name__)
+from clesearch.text.words import is_number
 
 _NEIGHBOURS = 48
 _SHARPNESS = 1.5
@@ -86,19 +84,8 @@ class WordMatcher:
         self._without, self._vocabulary = settings.without, index.vocabulary
         # In the collection's own language the word itself is there, and the others are only related.
         self._share = _SAME_LANGUAGE_SHARE if language == index.language else 1.0
-        self._glossary: dict[str, list[str]] = {}
-        for word, translation in settings.glossary or ():
-            self._glossary.setdefault(fold(word, language), []).append(translation)
-        split, self._split_translation = word_splitter(language), word_splitter(index.language)
-        if unusable := [word for word in self._glossary if split(word) != [word]]:
-            log.warning("glossary: phrases and stopwords are skipped (%d, such as %r)", len(unusable), unusable[0])
-        translations = [translation for listed in self._glossary.values() for translation in listed]
-        analysed = zip(translations, self._analyzer.terms_of_each(translations), strict=True)
-        if absent := [text for text, terms in analysed if index.vocabulary.stem_numbers.keys().isdisjoint(terms)]:
-            hint = "; query words go in its first column" if 2 * len(absent) > len(translations) else ""
-            log.warning(
-                "glossary: the collection lacks %d of its translations, such as %r%s", len(absent), absent[0], hint
-            )
+        self._glossary = glossary_stems(settings.glossary or (), language, index)
+        self._split_translation = word_splitter(index.language)
         self._remembered: dict[str, QueryWord] = {}
         self._batches: WeakKeyDictionary[Queries, Matched] = WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -151,28 +138,24 @@ class WordMatcher:
     ) -> QueryWord:
         vocabulary, numbers = self._vocabulary, self.words.numbers[rows]
         near = vocabulary.stem_of[numbers]
-        listed = [term for translation in self._glossary.get(text, ()) for term in self._analyzer.terms(translation)]
-        same, given = self._present([" ".join(own)]), self._present(listed)
+        own_stem, given = vocabulary.stem_numbers.get(" ".join(own), -1), self._glossary.get(text, ())
         # An encoder puts the same spelling first by far, even if it is only a stray foreign word, so it sets no scale.
-        others = scores[near != vocabulary.stem_numbers.get(" ".join(own), -1)]
+        others = scores[near != own_stem]
         best = float(others[0] if len(others) else scores[0] if len(scores) else 0)
         trust = self._trust(rows, scores)
         allowed = ~self.are_numbers(numbers) if is_number(text) else np.ones(len(rows), bool)
         weights = self._by_meaning(near, scores, best, trust * allowed)
         for stem, weight in spelled.items():
             weights[stem] = max(weights.get(stem, 0), weight)
-        weights = {stem: weight * self._share for stem, weight in weights.items()} | dict.fromkeys(same, 1.0)
-        guess_share = 1.0
-        if given and self._share == 1:  # in the collection's own language, a glossary only adds synonyms
-            guess_share = _SHARE_BESIDE_GLOSSARY
+        weights = {stem: weight * self._share for stem, weight in weights.items()}
+        if own and own_stem >= 0:
+            weights[own_stem] = 1.0
+        # In the collection's own language, a glossary only adds synonyms.
+        guess_share = _SHARE_BESIDE_GLOSSARY if given and self._share == 1 else 1.0
         weights = {stem: weight * guess_share for stem, weight in weights.items()} | dict.fromkeys(given, 1.0)
         # Lucene may hold it still, as part of a longer word or a stopword.
-        unlisted = [] if " ".join(own) in vocabulary.stem_numbers else own
+        unlisted = own if own_stem < 0 else []
         return QueryWord(text, vector, best, trust, key, guess_share, *self._pooled(weights, unlisted))
-
-    def _present(self, stems: list[str]) -> list[int]:
-        numbers = self._vocabulary.stem_numbers
-        return sorted({numbers[stem] for stem in stems if stem and stem in numbers})
 
     def _edited(self, word: QueryWord, edits: Mapping[str, float]) -> QueryWord:
         """The word now means its translations and nothing else, on the dense side and in alignment too."""
