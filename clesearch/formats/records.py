@@ -16,7 +16,7 @@ from clesearch.formats.tables import Rows, read_table, read_top
 
 log = logging.getLogger(__name__)
 
-_ID_LIKE = ("", "no", "nr", "number", "key", "name", "file", "filename", "url")  # pandas leaves its index unnamed
+_ID_LIKE = ("", "no", "number", "key", "name", "file", "filename", "url")  # pandas leaves its index unnamed
 _LARGEST_EXACT_FLOAT = 2**53
 _DIGIT = regex.compile(r"\d")
 # Two cells in one style: capitalised, in lower case, or in a script without case.
