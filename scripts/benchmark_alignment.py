@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from testbed import Testbed, command, measure, print_row
+from testbed import Testbed, command, measure, measure_call, print_row
 
 from clesearch import align_vectors, load_vectors, open_space, read_dictionary
 from clesearch.eval.lexicon import evaluate_lexicon
@@ -66,13 +66,12 @@ def peers(testbed: Testbed) -> None:
 
     print()
     print_row("Program", "MRR", "Seconds", "GB", header=True)
-    read = "import sys, time; from {}; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
-    for name, module, call in [
-        ("clesearch", "clesearch import load_vectors", "load_vectors(sys.argv[1], 'de')"),
-        ("gensim", "gensim.models import KeyedVectors", "KeyedVectors.load_word2vec_format(sys.argv[1])"),
+    for name, imports, call in [
+        ("clesearch", "from clesearch import load_vectors", f"load_vectors({de!r}, 'de')"),
+        ("gensim", "from gensim.models import KeyedVectors", f"KeyedVectors.load_word2vec_format({de!r})"),
     ]:
-        run = measure([sys.executable, "-c", read.format(module, call), de])
-        print_row(f"{name}, reading one `.vec`", "", f"{float(run.output.split()[-1]):.1f}", f"{run.gigabytes:.1f}")
+        run = measure_call(imports, call)
+        print_row(f"{name}, reading one `.vec`", "", f"{run.seconds:.1f}", f"{run.gigabytes:.1f}")
     if vecmap := testbed.vecmap:
         script, files = str(vecmap / "map_embeddings.py"), [en, de, mapped_en, mapped_de]
         report("VecMap, supervised", [script, "--supervised", train, *files], mapped_de)

@@ -2,9 +2,6 @@
 
 import json
 import shutil
-import socket
-import subprocess
-import sys
 import time
 from itertools import islice
 from pathlib import Path
@@ -13,7 +10,18 @@ from urllib.request import urlopen
 from benchmark_peers import SENTENCES, index_command
 from benchmark_scale import latencies
 from recombined import PASSAGE, recombined
-from testbed import ROOT, TRANSLATOR, Measured, Testbed, command, measure, print_row, write_collection
+from testbed import (
+    ROOT,
+    TRANSLATOR,
+    Measured,
+    Testbed,
+    command,
+    measure,
+    measure_call,
+    print_row,
+    server,
+    write_collection,
+)
 
 from clesearch import Searcher
 from clesearch.formats.collection import read_collection
@@ -26,29 +34,15 @@ def row(name: str, *measured: Measured) -> None:
 
 
 def python(call: str) -> Measured:
-    """The time is the call's own, after the imports; the memory is the process's."""
-    setup = "import time; from clesearch import Searcher, build_index, update_index"
-    measured = measure(
-        [sys.executable, "-c", f"{setup}\nt = time.perf_counter()\n{call}\nprint(time.perf_counter() - t)"]
-    )
-    return measured._replace(seconds=float(measured.output.split()[-1]))
+    return measure_call("from clesearch import Searcher, build_index, update_index", call)
 
 
 def first_response(index: Path) -> Measured:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     start = time.perf_counter()
-    with subprocess.Popen(command("serve", "--index", index, "--port", port), stderr=subprocess.DEVNULL) as server:
-        while server.poll() is None:
-            try:
-                urlopen(f"http://127.0.0.1:{port}/api/search?q=wolf&language=en").close()
-            except OSError:
-                time.sleep(0.02)
-                continue
-            seconds, status = time.perf_counter() - start, Path(f"/proc/{server.pid}/status").read_text()
-            server.terminate()
-            return Measured(seconds, int(status.partition("VmHWM:")[2].split()[0]) / 1e6, "")
-    raise SystemExit("the server stopped")
+    with server("--index", index) as (port, pid):
+        urlopen(f"http://127.0.0.1:{port}/api/search?q=wolf&language=en").close()
+        seconds, status = time.perf_counter() - start, Path(f"/proc/{pid}/status").read_text()
+    return Measured(seconds, int(status.partition("VmHWM:")[2].split()[0]) / 1e6, "")
 
 
 def entry_points(testbed: Testbed) -> None:

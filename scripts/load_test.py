@@ -2,21 +2,20 @@
 
 import argparse
 import json
-import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
+from testbed import command, server
 
 from clesearch.cli import positive_int
 from clesearch.formats.runs import read_run
@@ -27,32 +26,11 @@ Ranking = list[tuple[str, np.float32]]
 """Scores in single precision, which is what a run keeps."""
 
 
-@contextmanager
-def server(flags: Sequence[str]) -> Iterator[int]:
-    """Yields the port."""
-    command = [sys.executable, "-m", "clesearch.serve", *flags, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
-        assert process.stderr
-        try:
-            for line in process.stderr:
-                if ready := re.search(r"ready at http://\S+:(\d+)/", line):
-                    break
-                sys.stderr.write(line)
-            else:
-                sys.exit("error: the server did not start")
-            # A full pipe would stop the server.
-            threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
-            yield int(ready[1])
-        finally:
-            process.terminate()
-            process.wait()
-
-
 def command_line_run(flags: Sequence[str], topics: str, k: int) -> dict[str, Ranking]:
     with tempfile.TemporaryDirectory() as folder:
         run = Path(folder, "run.txt")
-        command = [sys.executable, "-m", "clesearch.search", *flags, "--topics", topics, "--hits", str(k)]
-        if code := subprocess.run([*command, "--output", run]).returncode:
+        search = command("search", *flags, "--topics", topics, "--hits", k, "--output", run)
+        if code := subprocess.run(search).returncode:
             sys.exit(code)
         found = read_run(run) if run.stat().st_size else {}
     return {topic: [(docid, np.float32(score)) for docid, score in hits.items()] for topic, hits in found.items()}
@@ -95,7 +73,7 @@ def main() -> None:
         ("/api/search?" + urlencode({"q": text, "language": language, "k": k}), run.get(topic, []))
         for topic, text in read_topics(arguments.topics, language=find_language(language).code).items()
     ]
-    with server(flags) as port, ThreadPoolExecutor(clients) as pool:
+    with server(*flags) as (port, _), ThreadPoolExecutor(clients) as pool:
         deadline = time.perf_counter() + arguments.seconds
         shares = [islice(cycle(cases), number * len(cases) // clients, None) for number in range(clients)]
         done = [outcome for part in pool.map(lambda share: client(port, share, deadline), shares) for outcome in part]

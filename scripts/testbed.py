@@ -1,10 +1,13 @@
 """The public collections that the measuring scripts use, and their indexes and spaces, built once in a work folder."""
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -87,6 +90,33 @@ def measure(arguments: list[str]) -> Measured:
         raise SystemExit(f"{' '.join(arguments)} failed:\n{done.stdout[-2000:]}")
     output, _, figures = done.stdout.rpartition("\n")
     return Measured(*map(float, figures.split()), output)
+
+
+def measure_call(imports: str, call: str) -> Measured:
+    """In a new process. The time is the call's own, after the imports; the memory is the process's."""
+    code = f"import time; {imports}\nstart = time.perf_counter()\n{call}\nprint(time.perf_counter() - start)"
+    measured = measure([sys.executable, "-c", code])
+    return measured._replace(seconds=float(measured.output.split()[-1]))
+
+
+@contextmanager
+def server(*flags: object) -> Iterator[tuple[int, int]]:
+    """Yields the port and the process id."""
+    with subprocess.Popen(command("serve", *flags, "--port", 0), stderr=subprocess.PIPE, encoding="utf-8") as process:
+        assert process.stderr
+        try:
+            for line in process.stderr:
+                if ready := re.search(r"ready at http://\S+:(\d+)/", line):
+                    break
+                sys.stderr.write(line)
+            else:
+                sys.exit("error: the server did not start")
+            # A full pipe would stop the server.
+            threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
+            yield int(ready[1]), process.pid
+        finally:
+            process.terminate()
+            process.wait()
 
 
 @dataclass(frozen=True)
