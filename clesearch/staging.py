@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -41,8 +41,13 @@ def staged_file(target: AnyPath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def staged_folder(target: AnyPath, *, is_ours: Callable[[Path], bool], overwrite: bool) -> Iterator[Path]:
-    """An empty folder that becomes `target`. Only a folder that `is_ours` is ever replaced."""
+def staged_folder(
+    target: AnyPath, *, is_ours: Callable[[Path], bool], own_names: Callable[[Path], Collection[str]], overwrite: bool
+) -> Iterator[Path]:
+    """An empty folder that becomes `target`. Only a folder that `is_ours` is ever replaced.
+
+    Of the old folder only its `own_names` go. Whatever else the user has put there moves to the new one.
+    """
     if target == "":
         raise InputError("the name of the folder to write is empty")
     path = Path(target).resolve()
@@ -60,6 +65,8 @@ def staged_folder(target: AnyPath, *, is_ours: Callable[[Path], bool], overwrite
     with _workshop(path) as new:
         new.mkdir()
         yield new
+        if check() and is_ours(path):
+            _keep_foreign_files(path, new, own_names(path))
         _publish(new, path, may_replace=check)
 
 
@@ -91,6 +98,17 @@ def link_or_copy(source: AnyPath, target: AnyPath) -> None:
         os.link(source, target)
     except OSError:  # a file system without hard links
         shutil.copyfile(source, target)
+
+
+def _keep_foreign_files(old: Path, new: Path, own_names: Collection[str]) -> None:
+    foreign = {path.name for path in old.iterdir() if path.name not in own_names and ".clesearch-" not in path.name}
+    if taken := sorted(name for name in foreign if (new / name).exists()):
+        raise InputError("this file of yours has a name that the output needs; move it away", old / taken[0])
+
+    def ours(folder: str, names: list[str]) -> set[str]:
+        return set(names) - foreign if Path(folder) == old else set()
+
+    shutil.copytree(old, new, symlinks=True, ignore=ours, copy_function=link_or_copy, dirs_exist_ok=True)
 
 
 def _is_sound(folder: Path) -> bool:
@@ -142,7 +160,8 @@ def _dismantle(lock: Path, target: Path) -> None:
 
 def _publish(new: Path, target: Path, may_replace: Callable[[], bool]) -> None:
     for path in [*new.rglob("*"), new]:
-        _sync(path)
+        if not path.is_symlink() and (path.is_file() or path.is_dir()):
+            _sync(path)
     try:
         new.rename(target)  # fails on a folder with content, even one that another writer has only just put there
     except OSError:

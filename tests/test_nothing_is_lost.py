@@ -9,7 +9,7 @@ from pathlib import Path
 import faults
 import pytest
 from faults import at_each_change, finish, start
-from support import DOCUMENTS, GERMAN, VECTORS, scores, snapshot, write, write_jsonl, write_tsv, write_vec
+from support import DOCUMENTS, GERMAN, VECTORS, save_space, scores, snapshot, write, write_jsonl, write_tsv, write_vec
 
 from clesearch import open_space
 from clesearch.space.cache import WordCache
@@ -132,6 +132,25 @@ def test_experiment_clears_leftovers_beside_steps_that_are_done(job):
     job.assert_recovers()
 
 
+def test_align_keeps_the_dictionary_and_other_files_in_the_space_that_it_replaces(tmp_path, cli):
+    space = save_space(tmp_path / "space", {"en": VECTORS["en"], "fi": VECTORS["de"]})
+    dictionary, array = write_tsv(space / "pairs.tsv", GERMAN), write(space / "it.npy", "mine")
+    source, target = (write_vec(tmp_path / f"{code}.vec", VECTORS[code]) for code in ("en", "de"))
+    sides = {"source_language": "en", "source_vectors": source, "target_language": "de", "target_vectors": target}
+    outcome = cli("align", **sides, method="proc", dictionary=dictionary, output=space, overwrite=True)
+    assert outcome.code == 0 and array.read_text() == "mine"
+    names = {path.name for path in space.iterdir()}
+    assert names == {"space.json", "en.npy", "en.words", "de.npy", "de.words", "pairs.tsv", "it.npy"}
+
+
+def test_europarl_keeps_other_files_in_the_task_that_it_replaces(tmp_path, cli):
+    source, target = (write(tmp_path / code, "\n".join(VECTORS[code])) for code in ("en", "de"))
+    flags = {"source": source, "target": target, "queries": 2, "documents": 5, "output": tmp_path / "task"}
+    assert cli("europarl", **flags).code == 0
+    run = write(tmp_path / "task" / "run.txt", "mine")
+    assert cli("europarl", **flags, overwrite=True).code == 0 and run.read_text() == "mine"
+
+
 def test_ctrl_c(job):
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     try:
@@ -195,13 +214,14 @@ from clesearch.space.cache import WordCache
 from clesearch.staging import staged_file, staged_folder
 
 home, name, manifest = Path(sys.argv[1]), sys.argv[2], ManifestFile("test", "test.json", 1)
+own = [*"abc", manifest.name]
 print(flush=True)
 sys.stdin.readline()
 for turn in range(25):
     WordCache("model").put({f"{name}{turn}": name.encode(), f"shared{turn}": b"same"})
     with staged_file(home / "run") as stream:
         stream.write(name.encode() * 50_000)
-    with staged_folder(home / "folder", is_ours=manifest.marks, overwrite=True) as new:
+    with staged_folder(home / "folder", is_ours=manifest.marks, own_names=lambda _: own, overwrite=True) as new:
         (new / name).write_text(name)
         manifest.write(new, {"by": name})
 """

@@ -11,7 +11,8 @@ from clesearch.staging import build_once, staged_file, staged_folder
 
 
 def ours(target):
-    return staged_folder(target, is_ours=lambda folder: (folder / "mark").exists(), overwrite=True)
+    marked, own = lambda folder: (folder / "mark").exists(), lambda _: ["mark", "part"]
+    return staged_folder(target, is_ours=marked, own_names=own, overwrite=True)
 
 
 def test_file_appears_only_when_whole(tmp_path):
@@ -46,6 +47,24 @@ def test_folder_is_replaced_whole(tmp_path, monkeypatch, can_exchange):
     with ours(tmp_path / "out") as new:
         write(new / "data", "new")
     assert snapshot(tmp_path) == {Path("out"): False, Path("out/data"): b"new"}
+
+
+def test_files_links_and_folders_of_the_user_outlive_the_folder(tmp_path):
+    write(tmp_path / "out" / "mark", "old")
+    notes = write(tmp_path / "out" / "mine" / "mark", "kept")
+    (tmp_path / "out" / "dangling").symlink_to("nowhere")
+    replace_folder(tmp_path / "out")
+    assert notes.read_text() == "kept" and (tmp_path / "out" / "dangling").readlink() == Path("nowhere")
+    assert (tmp_path / "out" / "mark").read_text() == "new"
+
+
+def test_file_of_the_user_with_a_name_that_is_needed_stops_the_replacement(tmp_path):
+    write(tmp_path / "out" / "mark", "old")
+    write(tmp_path / "out" / "data", "mine")
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=r"data: .* move it away"), ours(tmp_path / "out") as new:
+        write(new / "data", "new")
+    assert snapshot(tmp_path) == before
 
 
 def test_foreign_folder_that_appears_during_the_work_is_kept(tmp_path):
@@ -137,7 +156,7 @@ def test_folder_that_another_writer_finishes_first_is_replaced_only_with_overwri
         if not (tmp_path / "out").exists():
             replace_folder(tmp_path / "out")
 
-    writer = staged_folder(tmp_path / "out", is_ours=lambda _: True, overwrite=False)
+    writer = staged_folder(tmp_path / "out", is_ours=lambda _: True, own_names=lambda _: ["mark"], overwrite=False)
     write(writer.__enter__() / "mark", "late")
     with pytest.raises(InputError, match="--overwrite"), at_each_change(tmp_path, overtake):
         writer.__exit__(None, None, None)

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 EUROPARL_URL = "https://www.statmt.org/europarl/"
 MANIFEST = ManifestFile("parallel task", "task.json", 1)
+_OWN_NAMES = (MANIFEST.name, "docs.jsonl", "topics.tsv", "qrels.txt")
 
 Hashes = NDArray[np.uint64]
 Rows = NDArray[np.intp]
@@ -84,7 +85,7 @@ def build_task(
             raise InputError(cause, path)
         if path.resolve().is_relative_to(Path(output).resolve()):
             raise InputError(f"holds the input {path}; name another folder to write", output)
-    with staged_folder(output, is_ours=MANIFEST.marks, overwrite=overwrite) as folder:
+    with staged_folder(output, is_ours=MANIFEST.marks, own_names=lambda _: _OWN_NAMES, overwrite=overwrite) as folder:
         source_rows, target_rows = _usable_pairs(source, target, pivots, encoding)
         usable = len(source_rows)
         if usable < queries:

@@ -1,11 +1,10 @@
 """Building an index from a collection, or around a Pyserini index."""
 
 import logging
-import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ from clesearch.lucene.analysis import Analyzer, require_stemmer
 from clesearch.lucene.writer import LuceneWriter, lucene_writer
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, open_space, reference_to
-from clesearch.staging import link_or_copy, staged_folder
+from clesearch.staging import staged_folder
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)
@@ -55,7 +54,7 @@ def build_index(
     if adopted and (len(sources) > 1 or format or stemmer != "default"):
         raise InputError("a Pyserini index is adopted as it is: alone, and without --format or --stemmer", adopted)
     records = iter(()) if adopted else read_collection(collection, format, encoding, language=found.code)
-    with staged_folder(index, is_ours=MANIFEST.marks, overwrite=overwrite) as staging:
+    with staged_index(index, overwrite) as staging:
         opened = space_for(space, found)
         manifest = new_manifest(found, reference_to(opened, target) if opened else None, encoded_words)
         with ExitStack() as resources:
@@ -71,7 +70,6 @@ def build_index(
             built = LocalIndex(staging, unfinished=manifest)
             derive(built, opened)  # while Lucene merges
         finish(built)
-        keep_foreign_files(target, staging)
     return count
 
 
@@ -83,14 +81,8 @@ def finish(built: LocalIndex) -> None:
     MANIFEST.write(built.folder, built.manifest)
 
 
-def keep_foreign_files(old: Path, new: Path) -> None:
-    """Notes, runs and whatever else the user has put in an index's folder outlive its replacement."""
-
-    def ours(folder: str, names: list[str]) -> list[str]:
-        return [name for name in names if Path(folder) == old and (name in _OWN_NAMES or ".clesearch-" in name)]
-
-    if old.is_dir():
-        shutil.copytree(old, new, symlinks=True, ignore=ours, copy_function=link_or_copy, dirs_exist_ok=True)
+def staged_index(index: AnyPath, overwrite: bool) -> AbstractContextManager[Path]:
+    return staged_folder(index, is_ours=MANIFEST.marks, own_names=lambda _: _OWN_NAMES, overwrite=overwrite)
 
 
 def _take_in(index: Path, records: Iterable[Record], writer: LuceneWriter | None, counter: WordCounter) -> int:

@@ -25,7 +25,7 @@ from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.ids import claim_id
 from clesearch.formats.records import Record
-from clesearch.index.build import derive, finish, keep_foreign_files, require_apart, space_for, write_corpus
+from clesearch.index.build import derive, finish, require_apart, space_for, staged_index, write_corpus
 from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
 from clesearch.index.counting import WordCounter
 from clesearch.index.dense import DenseIndex, write_dense
@@ -36,7 +36,7 @@ from clesearch.index.store import MANIFEST
 from clesearch.lucene.writer import lucene_writer
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource
-from clesearch.staging import link_or_copy, staged_folder
+from clesearch.staging import link_or_copy
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ def update_index(
         if not add and deleted == unknown:
             return Update(0, 0, 0, old.size)
         opened = _indexed_space(old, space)
-        with staged_folder(index, is_ours=MANIFEST.marks, overwrite=True) as staging:
+        with staged_index(index, overwrite=True) as staging:
             is_kept, counter = np.ones(old.size, bool), WordCounter(old.language, old.analyzer, old.vocabulary)
             shutil.copytree(
                 old.folder / "lucene", staging / "lucene", copy_function=link_or_copy, ignore=lambda *_: ["write.lock"]
@@ -109,7 +109,6 @@ def update_index(
                 built = LocalIndex(staging, unfinished=old.manifest | changes)
                 _derive_again(old, built, opened, None if is_renewed else (new_number[: len(old.vocabulary)], is_kept))
             finish(built)
-            keep_foreign_files(old.folder, staging)
             if not old.is_current():
                 raise InputError("the index was rebuilt during the update, which was therefore not made", index)
     replaced = gone - len(deleted - unknown)

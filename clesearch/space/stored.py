@@ -1,6 +1,7 @@
 """A space that is a table of vectors for each language, in memory or memory-mapped from a folder."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -107,8 +108,15 @@ class StoredSpace:
 @contextmanager
 def staged_space(folder: AnyPath, overwrite: bool) -> Iterator[Path]:
     """Where to write a space. Enter it before long work, so that a taken name is refused first."""
-    with staged_folder(folder, is_ours=MANIFEST.marks, overwrite=overwrite) as staging:
+    with staged_folder(folder, is_ours=MANIFEST.marks, own_names=_own_names, overwrite=overwrite) as staging:
         yield staging
+
+
+def _own_names(folder: Path) -> list[str]:
+    """The manifest is searched as text, since a damaged one must not stop the space from being replaced."""
+    listed = re.search(rb'"languages": *\[([^]]*)', (folder / MANIFEST.name).read_bytes())
+    codes = re.findall(rb"[a-z]+", listed[1]) if listed else []
+    return [MANIFEST.name, *(code.decode() + suffix for code in codes for suffix in (".words", ".npy"))]
 
 
 def check_comparable(sides: Sequence[WordVectors]) -> None:
