@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clesearch.errors import AlignmentError, InputError
+from clesearch.interrupts import finishing_once_published
 
 # OpenBLAS's idle threads spin for a while by default, on the cores that our own threads need next.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
@@ -52,12 +53,15 @@ def add_encoding(parser: argparse.ArgumentParser, of: str) -> None:
     parser.add_argument("--encoding", help=f"text encoding of {of} (default: utf-8, unless the format says otherwise)")
 
 
+def _is_own_process() -> bool:
+    """As opposed to a program that calls us."""
+    module = getattr(sys.modules["__main__"].__spec__, "name", "")
+    return module.startswith("clesearch.") or Path(sys.argv[0]).name == "clesearch"
+
+
 def _leave_ascii_locale() -> None:
     """Start again in UTF-8 mode: in the C locale, accents in queries, paths and configurations would be lost."""
-    if sys.getfilesystemencoding() != "ascii":
-        return
-    module = getattr(sys.modules["__main__"].__spec__, "name", "")
-    if module.startswith("clesearch.") or Path(sys.argv[0]).name == "clesearch":  # never a program that calls us
+    if sys.getfilesystemencoding() == "ascii" and _is_own_process():
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
@@ -81,9 +85,11 @@ def run_command(
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False
+    outputs = [value for name, value in vars(arguments).items() if name in ("output", "index") and type(value) is str]
     try:
-        action(arguments)
-        sys.stdout.flush()
+        with finishing_once_published(outputs, restore=not _is_own_process()):
+            action(arguments)
+            sys.stdout.flush()
     except InputError as error:
         parser.exit(2, f"error: {error}\n")
     except BrokenPipeError:

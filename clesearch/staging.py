@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from clesearch.checksums import checksums, first_changed
 from clesearch.errors import AnyPath, InputError
+from clesearch.interrupts import about_to_publish
 
 _LOCK_NAME = re.compile(r"\.(?P<target>.+)\.clesearch-[0-9a-f]{12}\.lock", re.DOTALL)
 _SEAL = "checksums.json"
@@ -36,6 +37,7 @@ def staged_file(target: AnyPath) -> Iterator[BinaryIO]:
         with new.open("wb") as stream:
             yield stream
         _sync(new)
+        about_to_publish(path)
         new.replace(path)
         _sync(path.parent)
 
@@ -162,6 +164,7 @@ def _publish(new: Path, target: Path, may_replace: Callable[[], bool]) -> None:
     for path in [*new.rglob("*"), new]:
         if not path.is_symlink() and (path.is_file() or path.is_dir()):
             _sync(path)
+    about_to_publish(target)
     try:
         new.rename(target)  # fails on a folder with content, even one that another writer has only just put there
     except OSError:

@@ -157,7 +157,11 @@ def test_ctrl_c(job):
         for point in job.points(7):
             with at_each_change(job.home, lambda step, at=point: step == at and signal.raise_signal(signal.SIGINT)):
                 outcome = job.run()
-            assert (outcome.code, outcome.err.splitlines()[-1]) == (1, "interrupted")
+            if job.command != "experiment" and job.result() == job.new:
+                assert outcome.code == 0 and "interrupted" not in outcome.err
+            else:
+                assert (outcome.code, outcome.err.splitlines()[-1]) == (1, "interrupted")
+            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
             job.assert_recovers()
     finally:
         signal.signal(signal.SIGINT, handler)

@@ -156,7 +156,7 @@ def test_folder_that_another_writer_finishes_first_is_replaced_only_with_overwri
         if not (tmp_path / "out").exists():
             replace_folder(tmp_path / "out")
 
-    writer = staged_folder(tmp_path / "out", is_ours=lambda _: True, own_names=lambda _: ["mark"], overwrite=False)
+    writer = staged_folder(tmp_path / "out", is_ours=Path.exists, own_names=lambda _: ["mark"], overwrite=False)
     write(writer.__enter__() / "mark", "late")
     with pytest.raises(InputError, match="--overwrite"), at_each_change(tmp_path, overtake):
         writer.__exit__(None, None, None)
