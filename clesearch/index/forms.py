@@ -47,14 +47,13 @@ def write_forms(
     halves = np.full((len(words) + 1, 2), -1, np.int32)  # the last row serves the index -1
     if earlier:
         forms, now = earlier
-        moved = np.append(now, -1)[forms.parts[:, :2]]
-        is_kept = (now >= 0) & ((moved >= 0) == (forms.parts[:, :2] >= 0)).all(axis=1)
-        keys[now[is_kept]], halves[now[is_kept]], is_new[now[is_kept]] = forms.keys[is_kept], moved[is_kept], False
-    new = np.flatnonzero(is_new).tolist()
-    keys[is_new] = sound_keys([words[number] for number in new])
+        is_kept = now >= 0
+        keys[now[is_kept]], is_new[now[is_kept]] = forms.keys[is_kept], False
+    keys[is_new] = sound_keys([words[number] for number in np.flatnonzero(is_new).tolist()])
+    # Old words too: new ones can be their parts, and the best split depends on the frequencies.
     if split := compound_splitter(language, vocabulary.numbers, vocabulary.document_frequency.tolist()):
-        for number in new:
-            if found := split(words[number]):
+        for number, word in enumerate(words):
+            if found := split(word):
                 halves[number] = found
 
     parts = np.hstack([halves[:-1], halves[halves[:-1, 1]]])  # with the halves of the longer half

@@ -101,6 +101,8 @@ def update_index(
                 stale = old.manifest.get("stale", 0) + given + gone
                 if is_renewed := stale > _STALE_SHARE * old.size:
                     writer.compact()
+                else:
+                    writer.expunge()
                 for block in old.documents.blocks(np.flatnonzero(~is_kept)):
                     counter.remove(block)
                 blocks = chain(old.documents.blocks(np.flatnonzero(is_kept)), new)

@@ -1,8 +1,9 @@
 """Writing a Lucene index that stock Pyserini can search."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -63,10 +64,14 @@ class LuceneWriter:
 
     def compact(self) -> None:
         """Into one segment without deleted documents: a query looks up each of its many terms in every segment."""
-        self._start(self._merge_and_commit, 1)
+        self._start(self._merge_and_commit, partial(self._merge, 1))
 
-    def _merge_and_commit(self, segments: int) -> None:
-        self._merge(segments)
+    def expunge(self) -> None:
+        """Rewrites the segments that have deleted documents, which would go on counting in Lucene's statistics."""
+        self._start(self._merge_and_commit, bind(self._writer, _WRITER, "forceMergeDeletes", "()V"))
+
+    def _merge_and_commit(self, merge: Callable[[], None]) -> None:
+        merge()
         self._commit()
 
     def wait(self) -> None:

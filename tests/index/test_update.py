@@ -48,6 +48,29 @@ def test_result_is_that_of_a_fresh_build(tmp_path, space, monkeypatch, gone, tol
         assert "vogel" not in dict(searcher.translations("bird")["de"]["bird"]), "its only document is gone"
 
 
+@pytest.mark.parametrize("settings", [{"model": "psq"}, {"model": "tbt-qt"}, {"model": "lm-un"}], ids=str)
+@pytest.mark.parametrize("change", ["deleted", "replaced"])
+def test_documents_that_are_gone_do_not_count_in_the_scores(tmp_path, space, settings, change):
+    adverts = {f"advert{number}": "Tambora Angebot " * 50 for number in range(5)}
+    final = DOCUMENTS | {"volcano": "Tambora Feuer"}
+    build_index(write_jsonl(tmp_path / "old.jsonl", final | adverts), tmp_path / "index", "de", space=space)
+    if change == "deleted":
+        update_index(tmp_path / "index", delete=adverts)
+    else:
+        final |= dict.fromkeys(adverts, "Milch")
+        update_index(tmp_path / "index", dict.fromkeys(adverts, "Milch"))
+    build_index(write_jsonl(tmp_path / "final.jsonl", final), tmp_path / "fresh", "de", space=space)
+    found, expected = (scores(tmp_path / name, "Tambora", **settings) for name in ("index", "fresh"))
+    assert list(expected) == ["volcano"] and found == pytest.approx(expected, rel=1e-6)
+
+
+def test_new_word_splits_an_old_compound(tmp_path, space):
+    documents = DOCUMENTS | {"compound": "Hundefutter"}
+    build_index(write_jsonl(tmp_path / "old.jsonl", documents), tmp_path / "index", "de", space=space)
+    update_index(tmp_path / "index", {"part": "Futter", "other": "Hunde", "again": "Futter Hunde"})
+    assert "compound" in scores(tmp_path / "index", "Futter", "de", model="psq")
+
+
 def test_open_searcher_keeps_its_state_and_says_that_it_is_old(changing):
     with Searcher(changing, "en") as searcher:
         before = searcher.search("dog moon", 1000)
