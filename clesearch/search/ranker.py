@@ -13,12 +13,14 @@ from clesearch.index.store import Found, Index
 from clesearch.index.ties import padded, with_whole_ties
 from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.search.aggregate import Whitened
+from clesearch.search.copies import past_copies
 from clesearch.search.fuse import fuse_ranks, fuse_scores
 from clesearch.search.matching import known_share
 from clesearch.search.merge import offset_of
 from clesearch.search.models import MODELS, Settings
 from clesearch.search.queries import Queries
 from clesearch.search.ranking import NOTHING, Ranked, Ranking
+from clesearch.search.rescore import RESCORED
 from clesearch.search.stages import Stages
 from clesearch.space.base import Space
 from clesearch.text.languages import Language
@@ -44,6 +46,7 @@ class Ranker:
         if self._model.fusion:
             depth = size if settings.depth == "all" else max(settings.depth or self._model.depth, k)
         depth = min(depth, size)
+        rescored = min(depth, RESCORED)
         weighted = stages.weighted(queries)
         vectors = stages.aggregator(queries) if stages.aggregator else np.empty((len(queries), 0), np.float32)
 
@@ -54,10 +57,13 @@ class Ranker:
             return list(zip(places, sparse, self._search_dense(vectors[places], depth), strict=True))
 
         def finish(place: int, searching: Future[Found] | None, dense: Ranking) -> Ranked:
-            rows, scores, documents = searching.result() if searching else (*NOTHING[:2], self.index.documents)
+            found = searching.result() if searching else Found(NOTHING.rows, NOTHING.scores, self.index.documents)
+            if stages.rescorer:
+                found = past_copies(found, depth, rescored, lambda deeper: self._engine(weighted[place], deeper)())
+            rows, scores, documents = found
             ranked = self._fuse(queries, place, Ranking(rows, scores), dense, documents, vectors[place], depth)
             if stages.rescorer:
-                ranked = stages.rescorer(queries, place, ranked.best(depth))
+                ranked = stages.rescorer(queries, place, ranked.best(len(ranked.ranking.rows) or 1), rescored)
             return ranked.best(depth if stages.reranker else k)
 
         # The pool only waits on the engine, a batch ahead. The rest needs the GIL, and is faster without rivals for it.

@@ -7,14 +7,15 @@ import numpy as np
 from clesearch.arrays import Floats, Ints, spans
 from clesearch.index.documents import Documents
 from clesearch.index.store import Index
+from clesearch.search.copies import originals
 from clesearch.search.coverage import Coverage
 from clesearch.search.matching import QueryWord, WordMatcher
 from clesearch.search.queries import Queries
-from clesearch.search.ranking import Ranked
+from clesearch.search.ranking import Ranked, Ranking
 from clesearch.text.spelling import likeness_table
 from clesearch.text.words import is_number, plain_length
 
-_DOCUMENTS = 100
+RESCORED = 100
 _MAX_QUERY_WORDS = 200
 _MAX_DOCUMENT_WORDS = 5_000
 _PART_SHARE = 0.9
@@ -26,7 +27,7 @@ _PARALLEL = 1.2
 
 def typical_length(documents: Documents, rows: Ints) -> float:
     """The median number of words in the best documents."""
-    return max(float(np.median(documents.sizes(rows[:_DOCUMENTS]))), 1)
+    return max(float(np.median(documents.sizes(rows[:RESCORED]))), 1)
 
 
 def sentence_share(query_length: int, typical: float) -> float:
@@ -43,10 +44,12 @@ class Rescorer:
     def __init__(self, index: Index, matcher: WordMatcher, without: Collection[str]) -> None:
         self._vocabulary, self._forms, self._matcher, self._without = index.vocabulary, index.forms, matcher, without
 
-    def __call__(self, queries: Queries, place: int, ranked: Ranked) -> Ranked:
-        """`ranked` is sorted."""
+    def __call__(self, queries: Queries, place: int, ranked: Ranked, count: int) -> Ranked:
+        """`ranked` is sorted. Its first `count` different documents are scored, and their copies get the same."""
         ranking, documents, _ = ranked
-        rows = ranking.first(_DOCUMENTS)
+        original = originals(documents, ranking.rows, ranking.scores)
+        different = np.unique(original)
+        rows = Ranking(ranking.rows[different], ranking.scores[different]).first(count)
         matched = self._matcher(queries)[place]
         if len(matched) > _MAX_QUERY_WORDS:
             rarest = np.argsort([-word.idf for word, _ in matched], kind="stable")[:_MAX_QUERY_WORDS]
@@ -56,11 +59,13 @@ class Rescorer:
         if matched and sizes.any():
             share = sentence_share(len(queries.words[place]), typical_length(documents, rows))
             length, worded = plain_length(queries.texts[place]), np.flatnonzero(sizes)
-            for some in np.array_split(worded, max(len(worded) // _DOCUMENTS, 1)):  # bounds the memory of a long tie
+            for some in np.array_split(worded, max(len(worded) // RESCORED, 1)):  # bounds the memory of a long tie
                 bonus[some] = self._bonus(
                     matched, queries.words[place], length, documents, rows[some], sizes[some], share
                 )
-        return ranked.with_bonus("alignment", bonus)
+        of_originals = np.zeros(len(original), np.float32)
+        of_originals[different[: len(rows)]] = bonus
+        return ranked.with_bonus("alignment", of_originals[original])
 
     def _bonus(
         self,

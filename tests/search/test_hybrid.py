@@ -142,15 +142,25 @@ def test_first_searches_at_the_same_time(index, unsearched):
         assert list(pool.map(lambda _: scores(unsearched, QUERY), range(4))) == [scores(index, QUERY)] * 4
 
 
-@pytest.mark.parametrize("copies", [101, 350])
+@pytest.mark.parametrize("copies", [101, 5000])
 def test_the_cut_for_alignment_does_not_part_copies(tmp_path, space, copies):
     texts = {f"copy{number}": "hund haus mond" for number in range(copies)} | {"best": "hund haus", "other": "pferd"}
     build_index(write_jsonl(tmp_path / "docs.jsonl", texts), tmp_path / "index", "de", space=space)
-    found = scores(tmp_path / "index", "dog house")
-    unaligned = scores(tmp_path / "index", "dog house", without=["alignment"])
+    found = scores(tmp_path / "index", "dog house", k=6000)
+    unaligned = scores(tmp_path / "index", "dog house", k=6000, without=["alignment"])
     assert [found[f"copy{number}"] for number in range(copies)] == pytest.approx([found["copy0"]] * copies, abs=1e-5)
     assert found["copy0"] > unaligned["copy0"] + 1
-    assert found["other"] == unaligned["other"]
+
+
+@pytest.mark.parametrize("kinds", [1, 50])
+def test_copies_of_weaker_documents_do_not_crowd_out_the_best(tmp_path, space, kinds):
+    """The weaker ones win on frequency, and lose once it is seen that their two words stand far apart."""
+    weaker = [f"hund hund hund {'milch ' * 20}wort{kind} haus haus haus" for kind in range(kinds)]
+    texts = {f"copy{number}": weaker[number % kinds] for number in range(5000)}
+    texts |= {"best": f"hund haus {'milch ' * 25}"} | {f"other{number}": "pferd mond" for number in range(100)}
+    build_index(write_jsonl(tmp_path / "docs.jsonl", texts), tmp_path / "index", "de", space=space)
+    assert "best" not in scores(tmp_path / "index", "dog house", without=["alignment"])
+    assert next(iter(scores(tmp_path / "index", "dog house"))) == "best"
 
 
 @pytest.mark.parametrize(
