@@ -24,7 +24,7 @@ ROWS = [
 ]
 PARTS_ROWS = [("wikiqa", "auto"), ("europarl-de", "default"), ("packages-ru", "default")]
 OTHER_PAIRS = [("europarl-it", "de"), ("europarl-de", "fi"), ("europarl-fi", "it"), ("wikiqa", "ru")]
-PAPERS_MODELS = ("lm-un", "tbt-qt", "agg-idf", "ensemble")
+PAPERS_MODELS = ("lm-un", "tbt-qt", "agg-add", "agg-idf", "ensemble")
 
 
 def results(testbed: Testbed) -> None:
