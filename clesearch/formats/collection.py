@@ -10,11 +10,10 @@ from urllib.parse import quote
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.clef_documents import ClefReader
 from clesearch.formats.datasets import dataset_documents, is_dataset, refuse_unreadable_id
-from clesearch.formats.ids import checked_id
-from clesearch.formats.lines import extension
-from clesearch.formats.names import DOCUMENT_IDS, Fields, plain_name
-from clesearch.formats.records import Record, read_records
-from clesearch.formats.tables import read_table
+from clesearch.formats.fields import DOCUMENT_FIELDS, Fields
+from clesearch.formats.ids import claim_id
+from clesearch.formats.lines import extension, read_lines
+from clesearch.formats.records import Record, RecordReader
 
 FORMATS = ("jsonl", "tsv", "csv", "lines", "clef")
 
@@ -22,9 +21,7 @@ _FORMAT_OF = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tsv": "tsv", ".csv": "csv", ".txt": "lines",
     ".sgml": "clef", ".sgm": "clef",
 }  # fmt: skip
-_FIELDS = Fields(
-    ids=("id", "_id", *DOCUMENT_IDS), texts=(("contents",), ("title", "abstract", "text", "body", "content"))
-)
+NEEDS_RECORDS = "--id-field, --title-field and --text-field go with JSONL, TSV and CSV files"
 
 
 def read_collection(
@@ -34,6 +31,7 @@ def read_collection(
     *,
     language: str | None = None,
     needs_ids: bool = False,
+    fields: Fields = DOCUMENT_FIELDS,
 ) -> Iterator[Record]:
     """The documents, streamed. In the `lines` format an id is the line's number, after `file:` if there are several.
 
@@ -43,7 +41,9 @@ def read_collection(
         raise InputError(f"unknown format {file_format!r}; choose from {', '.join(FORMATS)}")
     sources = paths_of(source)
     if len(sources) == 1 and is_dataset(sources[0]):
-        return dataset_documents(sources[0], _FIELDS)
+        if fields.named:
+            raise InputError(NEEDS_RECORDS, sources[0])
+        return dataset_documents(sources[0])
     # Settled before the first document is asked for, so that a wrong name fails at once.
     paths: list[Path] = []
     for root in map(Path, sources):
@@ -62,7 +62,9 @@ def read_collection(
         raise InputError(
             "its ids would be line numbers, which other documents may have; use JSONL, TSV or CSV", plain[0]
         )
-    return _documents(root, files, encoding, language, guessed=file_format is None)
+    if fields.named and all(kind in ("lines", "clef") for _, kind in files):
+        raise InputError(NEEDS_RECORDS, root)
+    return _documents(root, files, fields, encoding, language, guessed=file_format is None)
 
 
 def paths_of(source: AnyPath | Sequence[AnyPath]) -> list[AnyPath]:
@@ -82,35 +84,35 @@ def size_on_disk(sources: Iterable[AnyPath]) -> float:
     return sum(file.stat().st_size if file.is_file() else math.inf for file in files)
 
 
-def read_ids(path: AnyPath, encoding: str | None = None) -> list[str]:
-    """One on each line, or the first column of a table, which may have a header."""
-    rows = list(
-        read_table(path, encoding, is_plain=lambda line: extension(path) != ".csv" and not {"\t", '"'} & set(line))
-    )
-    rows = rows[1:] if rows and plain_name(rows[0][1][0]) in _FIELDS.ids else rows
-    return [checked_id(row[0].strip(), path, number) for number, row in rows]
-
-
 def _documents(
-    root: Path, files: list[tuple[Path, str]], encoding: str | None, language: str | None, guessed: bool
+    root: Path, files: list[tuple[Path, str]], fields: Fields, encoding: str | None, language: str | None, guessed: bool
 ) -> Iterator[Record]:
     seen: set[str] = set()
-    clef = ClefReader(encoding, language, seen)
+    clef, reader = ClefReader(encoding, language, seen), RecordReader(fields, encoding)
     for path, file_format in files:
         if file_format == "clef":
             yield from clef.read(path)
-            continue
-        prefix = "" if path == root else _line_prefix(path.relative_to(root))
-        records = read_records(path, file_format, _FIELDS, encoding, seen, prefix)
-        if guessed and file_format == "lines" and (first := next(records, None)):
-            if first.text.lstrip().upper().startswith(("<DOC>", "<IZV>", "<?XML")):
-                raise InputError("may be CLEF or TREC SGML rather than one text a line; say which with --format", path)
-            if first.text.lstrip().startswith(('{"', "[{")) or "\t" in first.text.strip():
-                raise InputError("may be JSONL or TSV rather than one text a line; say which with --format", path)
-            yield first
-        yield from records
+        elif file_format == "lines":
+            prefix = "" if path == root else _line_prefix(path.relative_to(root))
+            for position, (number, line) in enumerate(read_lines(path, encoding)):
+                if guessed and not position:
+                    _refuse_other_format(line, path)
+                yield Record(claim_id(f"{prefix}{number}", seen, path, number), line)
+        else:
+            for number, row, choice in reader.read(path, file_format):
+                docid = claim_id(choice.id_of(row, path, number), seen, path, number)
+                yield Record(docid, choice.text_of(row, path, number))
     if not seen:
         raise InputError("holds no documents", root)
+    if missing := [name for name in fields.named if name not in reader.names]:
+        raise InputError(f"no document has {missing[0]}; found {', '.join(sorted(reader.names))[:200]}", root)
+
+
+def _refuse_other_format(line: str, path: Path) -> None:
+    if line.lstrip().upper().startswith(("<DOC>", "<IZV>", "<?XML")):
+        raise InputError("may be CLEF or TREC SGML rather than one text a line; say which with --format", path)
+    if line.lstrip().startswith(('{"', "[{")) or "\t" in line.strip():
+        raise InputError("may be JSONL or TSV rather than one text a line; say which with --format", path)
 
 
 def _line_prefix(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Files that give a number for a topic and a document, which is what judgments and runs both are."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from clesearch.errors import AnyPath, InputError
 from clesearch.formats.ids import checked_id
 from clesearch.formats.names import DOCUMENT_IDS, TOPIC_IDS, plain_name
 from clesearch.formats.tables import read_table, read_top
+
+log = logging.getLogger(__name__)
 
 _TOPICS = (*TOPIC_IDS, "query")
 _DOCUMENTS = (*DOCUMENT_IDS, "document", "doc")
@@ -54,10 +57,11 @@ def read_columns(path: AnyPath, encoding: str | None, layouts: Layouts) -> Itera
         header = first
     else:
         words = " ".join(first).split()
-        header = first if words[-1].lower() in layouts.values else None
         names = layouts.bare.get(len(words), next(iter(layouts.bare.values()))).split()
         columns = layouts.find(names)
         assert columns
+        if len(words) == len(names) and words[columns[2]].lower() in layouts.values:
+            header = first
     (topic_at, docid_at, value_at), width = columns, len(names)
     name, spelled, topic = names[value_at], None, ""
     for number, row in chain(top, rows):
@@ -69,6 +73,11 @@ def read_columns(path: AnyPath, encoding: str | None, layouts: Layouts) -> Itera
         if cells[topic_at] != spelled:
             topic = checked_id(spelled := cells[topic_at], path, number)
         yield number, topic, checked_id(cells[docid_at], path, number), name, cells[value_at]
+    if header:
+        read = (
+            f"topic: column {topic_at + 1}; document: column {docid_at + 1}; {names[value_at]}: column {value_at + 1}"
+        )
+        log.info("%s:%s: %s", path, top[0][0], read)
 
 
 def _names(row: list[str]) -> list[str]:

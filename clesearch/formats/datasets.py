@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from clesearch.errors import AnyPath, InputError, first_line
+from clesearch.formats.fields import DOCUMENT_FIELDS
 from clesearch.formats.ids import checked_id, claim_id
 from clesearch.formats.language_codes import short_code
-from clesearch.formats.names import Fields
-from clesearch.formats.records import Record, text_of
+from clesearch.formats.names import plain_name
+from clesearch.formats.records import Record
 
 Part = Literal["docs", "queries", "qrels"]
 
@@ -49,21 +50,24 @@ def check_dataset(source: AnyPath, part: Part) -> None:
         raise _lacks(source, part)
 
 
-def dataset_documents(source: AnyPath, fields: Fields) -> Iterator[Record]:
-    """The documents, streamed. `fields` names the text of those that don't say themselves what it is."""
+def dataset_documents(source: AnyPath) -> Iterator[Record]:
+    """The documents, streamed."""
     check_dataset(source, "docs")
-    return _documents(source, fields)
+    return _documents(source)
 
 
-def _documents(source: AnyPath, fields: Fields) -> Iterator[Record]:
+def _documents(source: AnyPath) -> Iterator[Record]:
     seen: set[str] = set()
     for number, document in _items(source, "docs"):
         docid = claim_id(str(document.doc_id).strip(), seen, source, number)
         if hasattr(document, "default_text"):
             with _reported(source):  # of web pages, it needs further libraries
                 text = document.default_text()
+            if isinstance(title := getattr(document, "title", None), str) and title not in text:
+                text = f"{title}\n{text}"
         else:
-            text = text_of(document._asdict(), fields, source, number)
+            row = {plain_name(name): value for name, value in document._asdict().items()}
+            text = DOCUMENT_FIELDS.choose(row, source, number).text_of(row, source, number)
         yield Record(docid, text)
     if not seen:
         raise InputError("holds no documents", source)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.names import plain_name
-from clesearch.formats.tables import read_table, read_top
+from clesearch.formats.tables import filled_columns, read_table, read_top
 from clesearch.text.languages import LANGUAGES, NAMES
 
 log = logging.getLogger(__name__)
@@ -20,27 +20,29 @@ _EXPECTED = "expected a word and its translation, with a tab (in a .csv file, a 
 
 
 def read_dictionary(path: AnyPath, encoding: str | None = None) -> list[tuple[str, str]]:
-    """The pairs as written. Several translations have a line or a column each, or share a cell as `a, b`."""
+    """The pairs as written. Several translations have a line or a named column each, or share a cell as `a, b`."""
     rows = read_table(path, encoding)
-    top = read_top(rows, _named_columns, path)
-    columns = (_named_columns(top[0][1]) or _language_columns(*top[0], path)) if top else None
+    if not (top := read_top(rows, _named_columns, path)):
+        raise InputError("holds no word pairs", path)
+    named = _named_columns(top[0][1]) or _language_columns(*top[0], path)
+    columns = named or _bare_columns(top)
     pairs: list[tuple[str, str]] = []
     skipped: Counter[str] = Counter()
+    unread: set[int] = set()
     used = first_skipped = 0
     has_columns = any(sum(map(bool, map(str.strip, row))) > 1 for _, row in top)
-    for number, row in chain(top[1:] if columns else top, rows):
+    for number, row in chain(top[1:] if named else top, rows):
         if not has_columns and len(filled := list(filter(str.strip, row))) == 1:
             row = filled  # stray tabs around `dog Hund`
         cells = _cells(row)
         if len(cells) < 2:
             raise InputError(_EXPECTED, path, number)
         is_spaced = len(row) == 1
-        if columns and not (is_spaced and len(cells) > len(_cells(top[0][1]))):
+        if is_spaced and not (named and len(cells) <= len(_cells(top[0][1]))):
+            cells = cells[:2] + [word for word in cells[2:] if not _SCORE.fullmatch(word)]
+        else:
+            unread.update(column for column, cell in enumerate(cells) if cell and column not in columns)
             cells = [cells[column] if column < len(cells) else "" for column in columns]
-        elif len(words := list(filter(None, cells))) > 1:
-            cells = words[:2] + [word for word in words[2:] if not _SCORE.fullmatch(word)]
-            if not is_spaced and len(cells) > 2 and _SCORE.fullmatch(cells[1]):
-                del cells[1]
         if is_spaced and len(cells) > 2:
             skipped["with a phrase but no tab"] += 1
         elif not cells[0] or not any(cells[1:]):
@@ -58,7 +60,26 @@ def read_dictionary(path: AnyPath, encoding: str | None = None) -> list[tuple[st
         log.warning("%s: skipped %s, the first on line %s", path, summary, first_skipped)
     if not pairs:
         raise InputError("holds no word pairs", path)
+    read = f"word: {_listed(columns[:1])}; translation: {_listed(columns[1:])}"
+    place = f"{path}:{top[0][0]}" if named else f"{path}: no header, so {pairs[0][0][:40]!r} is the first word"
+    # Two plain columns leave nothing to choose, unless they start like `Englisch,Deutsch`.
+    if named or unread or all(word[0].isupper() for word in pairs[0]):
+        log.info("%s: %s%s", place, read, f"; not read: {_listed(sorted(unread))}" if unread else "")
     return pairs
+
+
+def _listed(columns: list[int]) -> str:
+    return ", ".join(f"column {column + 1}" for column in columns)
+
+
+def _bare_columns(top: list[tuple[int, list[str]]]) -> list[int]:
+    """The first two columns, not counting empty ones or, among more than two, those of numbers."""
+    rows = [(number, row) for number, row in top if sum(map(bool, map(str.strip, row))) > 1]
+    words = [(number, ["" if _SCORE.fullmatch(cell) else cell for cell in _cells(row)]) for number, row in rows]
+    for columns in (filled_columns(words), filled_columns(rows)):
+        if len(columns) > 1:
+            return columns[:2]
+    return [0, 1]
 
 
 def _cells(row: list[str]) -> list[str]:
@@ -86,6 +107,4 @@ def _language_columns(number: int, row: list[str], path: AnyPath) -> list[int] |
         return None
     if len(columns) > 2:
         raise InputError(f"the header names {len(columns)} languages; keep the columns of two", path, number)
-    # Many codes are words too, so this is not done in silence.
-    log.info("%s:%s: took %r for a header", path, number, " ".join(filter(None, cells)))
     return columns

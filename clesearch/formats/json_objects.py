@@ -9,8 +9,9 @@ from typing import Any
 import orjson
 
 from clesearch.errors import AnyPath, InputError
+from clesearch.formats.fields import Fields
 from clesearch.formats.lines import read_lines
-from clesearch.formats.names import Fields, plain_name
+from clesearch.formats.names import plain_name
 
 MAX_JSON_LENGTH = 200_000_000
 

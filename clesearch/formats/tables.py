@@ -8,6 +8,7 @@ from itertools import chain, dropwhile, islice
 
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import MAX_LINE_LENGTH, extension, read_lines
+from clesearch.formats.names import column_names
 
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, list[str]]]
@@ -48,8 +49,23 @@ def read_top(rows: Rows, is_header: Callable[[list[str]], object], path: AnyPath
     if top and not is_header(top[0][1]):
         for number, row in top[1:]:
             if is_header(row):
-                raise InputError("this looks like the header row; remove the lines above it", path, number)
+                cause = "this looks like the header row; remove the lines above it, or put a header above them"
+                raise InputError(cause, path, number)
     return top
+
+
+def filled_columns(rows: Iterable[tuple[int, list[str]]]) -> list[int]:
+    return sorted({column for _, row in rows for column, cell in enumerate(row) if cell.strip()})
+
+
+def rows_under(header: list[str], rows: Rows, path: AnyPath) -> Rows:
+    """The rows, which must fit the header."""
+    width = len(column_names(header))
+    for number, row in rows:
+        if len(row) != width and (len(row) < width or any(map(str.strip, row[width:]))):
+            raise InputError(f"{len(row)} columns, but the header has {width}", path, number)
+        if row != header:  # which comes again in files that were joined
+            yield number, row
 
 
 def _csv_rows(lines: Iterable[tuple[int, str]], delimiter: str, path: AnyPath) -> Rows:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
+from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
 from clesearch.index import ENCODED_WORDS
 from clesearch.index.adopted import is_lucene_index
@@ -46,6 +47,9 @@ def build_cluster_index(
     stemmer: str = "default",
     format: str | None = None,
     encoding: str | None = None,
+    id_field: str | None = None,
+    title_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
     encoded_words: int = ENCODED_WORDS,
     overwrite: bool = False,
 ) -> int:
@@ -60,7 +64,8 @@ def build_cluster_index(
             raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}")
     if adopted := next(filter(is_lucene_index, map(Path, paths_of(collection))), None):
         raise InputError("a Pyserini index is adopted on this machine only; give a cluster the collection", adopted)
-    records = read_collection(collection, format, encoding, language=found.code)
+    fields = document_fields(id_field, title_field, text_field)
+    records = read_collection(collection, format, encoding, language=found.code, fields=fields)
     with closing(Connection(cluster)) as connection:
         old = builds.build_to_replace(connection, name, overwrite)
         opened, manifest = space_for(space, found), new_manifest(found, None, encoded_words)

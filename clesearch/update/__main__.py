@@ -23,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _update(arguments: argparse.Namespace) -> None:
-    from clesearch.formats.collection import read_ids, size_on_disk
+    from clesearch.formats.collection import size_on_disk
+    from clesearch.formats.id_lists import read_ids
     from clesearch.index.update import update_index
     from clesearch.lucene.jvm import expect_input
 

@@ -103,7 +103,7 @@ def test_runs(tmp_path, content):
         ("a.csv", "English;German;Notes\nDog;Hund, Köter;x\n;;\nice cream;Eis;\n"),
         ("a.txt", "en\tde\nDog\tHund; Köter\nice\xa0cream \t Eis\t-1e-3\n"),
         ("a.tsv", "Target 1\tSource\tNotes\tTarget 2\nHund\tDog\tx\tKöter\nEis\tice cream\n"),
-        ("a.tsv", '\t"Dog"\t"Hund"\t"Köter"\n\t"ice\ncream"\t"Eis"\t\n'),
+        ("a.tsv", '\t"Dog"\t"Hund, Köter"\t"noun"\n\t"ice\ncream"\t"Eis"\t\n'),
         ("a.txt", "Dog Hund 0.9\nDog  Köter\nice cream\tEis\n"),
     ],
 )
@@ -127,7 +127,10 @@ def test_first_pair_is_not_taken_for_a_header_or_markup(tmp_path, pair, gap):
         ("", {"stop": "the and of", "2": "dog"}),
         ("", {"Intro": "Der Hund bellt.", "d1": "Hund"}),
         ("", {"Hund": "Tier", "Rose": "Blume", "B12": "Vitamin"}),
-        ("", {"Nummer": "Inhalt"}),
+        ("", {"ID": "Idaho ist ein Bundesstaat im Nordwesten der USA.", "TX": "Texas"}),
+        ("", {"README": "Allgemeine Hinweise", "kap1": "Erstes Kapitel"}),
+        ("", {"q1": "question", "7": "text"}),
+        ("", {"text": "Über Texte", "summary": "Kurz"}),
         ("id\ttext\n", {"Nummer": "Inhalt", "d1": "Hund"}),
     ],
 )
@@ -136,8 +139,10 @@ def test_first_record_is_not_taken_for_a_header(tmp_path, header, rows):
     assert dict(read_collection(path)) == read_topics(path) == rows
 
 
-@pytest.mark.parametrize("header", ["Nr.;Text", "nr;Inhalt", "№;Текст документа", "Key;Text", "ID;Beschreibung"])
-def test_two_columns_need_only_one_known_name(tmp_path, header):
+@pytest.mark.parametrize(
+    "header", ["Nr.;Text", "Nummer;Inhalt", "№;Текст", "ID;Beschreibung", "SKU;description", "slug;text"]
+)
+def test_of_two_columns_only_the_text_needs_a_known_name(tmp_path, header):
     path = write(tmp_path / "a.csv", f"{header}\n1;Hund\n2;Katze\n")
     assert dict(read_collection(path)) == read_topics(path) == {"1": "Hund", "2": "Katze"}
 

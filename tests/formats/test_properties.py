@@ -25,14 +25,9 @@ from clesearch.formats.vectors import read_vec, write_vec
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 
-def cannot_start_with_a_header(rows):
-    first, *others = (any(map(str.isdigit, key)) for key in rows)
-    return first or not others or not all(others)
-
-
 ids = st.text("ab07-_#.é中", min_size=1, max_size=5)
 texts = st.text("xy ,;\"'\n\t\\<&ß\u2028😀", max_size=12).map(str.strip)
-records = st.dictionaries(ids, texts, min_size=1, max_size=5).filter(cannot_start_with_a_header)
+records = st.dictionaries(ids, texts, min_size=1, max_size=5)
 floats = st.floats(width=32, allow_nan=False, allow_infinity=False)
 saving = st.tuples(st.sampled_from(["", "\ufeff"]), st.sampled_from(["\n", "\r\n"]), st.sampled_from(["NFC", "NFD"]))
 quoting = st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
@@ -69,9 +64,7 @@ def test_spreadsheet_tsv(folder, expected, quotes, how):
 
 
 @seeded
-@given(
-    st.dictionaries(ids, st.text('x "', max_size=6), min_size=1, max_size=8).filter(cannot_start_with_a_header), saving
-)
+@given(st.dictionaries(ids, st.text('x "', max_size=6), min_size=1, max_size=8), saving)
 def test_unquoted_tsv_loses_at_most_quotation_marks(folder, expected, how):
     path = save(folder / "a.tsv", "".join(f"{key}\t{text}\n" for key, text in expected.items()), how)
     found = {key: text.replace('"', "") for key, text in read_collection(path)}

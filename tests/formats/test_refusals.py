@@ -36,20 +36,12 @@ def config(path):
     [
         (documents, "a.csv", "Report,\nid,text\na,b\n", "2: this looks like the header"),
         *(
-            (read, "a.csv", f"{header}\nd1,Hund\nd2,Katze\n", "1: may be a header or a record; name the columns id and")
+            (read, "a.csv", f"{header}\nd1,Hund\nd2,Katze\n", "1: may be a header or a record; if a header, call")
             for read in (documents, read_topics)
-            for header in (
-                "Nummer,Inhalt",
-                "номер,текст",
-                "Номер,Текст запроса на английском",
-                "Codice articolo,Testo della domanda",
-                "编号,内容",
-                "Spalte1,Spalte2",
-                "0,1",
-            )
+            for header in ("ID,Idaho", "Номер,Текст запроса", "id,year,notes", "Spalte1,Spalte2", "0,1")
         ),
         (documents, "a.csv", "id,text,Text\na,b,c\n", "1: two columns are called text"),
-        (documents, "a.csv", "id,year,summary\na,1,c\n", "1: no text: name a column"),
+        (documents, "a.csv", "Nr,SKU,text\n1,a,c\n", "1: no id: found nr, sku, text; .*--id-field"),
         (documents, "a.csv", "id,text,\na,b, c\n", "2: 3 columns, but the header has 2"),
         (documents, "a.csv", "a,b\nc,d, e\n", "2: 3 columns.*quote"),
         (documents, "a.csv", "sep=;\na;b\n;c\n", "3: the id is empty"),

@@ -28,7 +28,7 @@ def test_trec_and_beir_judgments(tmp_path, content):
 
 
 def test_dictionary_with_tabs_spaces_alternatives_and_scores(tmp_path):
-    pairs = read_dictionary(write(tmp_path / "pairs", "dog Hund\ncat\tKatze\tKater\nsun\tSonne\t0.9\n"))
+    pairs = read_dictionary(write(tmp_path / "pairs", "dog Hund\ncat\tKatze, Kater\nsun\tSonne\t0.9\n"))
     assert pairs == [("dog", "Hund"), ("cat", "Katze"), ("cat", "Kater"), ("sun", "Sonne")]
 
 

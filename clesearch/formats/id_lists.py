@@ -1,0 +1,50 @@
+"""Lists of documents' ids: one on each line, or the id column of a table."""
+
+import logging
+import re
+
+from clesearch.errors import AnyPath, InputError
+from clesearch.formats.fields import DOCUMENT_FIELDS, document_fields
+from clesearch.formats.ids import checked_id
+from clesearch.formats.lines import extension
+from clesearch.formats.names import column_names, is_prose
+from clesearch.formats.tables import filled_columns, read_table, read_top, rows_under
+
+log = logging.getLogger(__name__)
+
+
+def read_ids(path: AnyPath, encoding: str | None = None, id_field: str | None = None) -> list[str]:
+    """The ids are to be deleted, so among several columns only a header can point them out."""
+    wanted = document_fields(id_field).ids
+
+    def id_columns(row: list[str]) -> list[int]:
+        if len(row) == 2 and is_prose(row[1]):
+            return []
+        known = wanted if len(row) > 1 else (*wanted, *DOCUMENT_FIELDS.ids)
+        return [column for column, name in enumerate(column_names(row)) if name in known]
+
+    def is_plain(line: str) -> bool:
+        """Whether commas belong to the ids."""
+        return (
+            extension(path) != ".csv" and not re.search('[\t"]|^sep=', line) and not id_columns(re.split("[,;]", line))
+        )
+
+    table = read_table(path, encoding, "tsv" if extension(path) == ".tsv" else "csv", is_plain)
+    if not (rows := [*read_top(table, id_columns, path), *table]):
+        return []
+    number, first = rows[0]
+    columns = id_columns(first) or filled_columns(rows)
+    if len(columns) > 1:
+        cause = (
+            f"{len(columns)} columns may hold the ids; keep one, "
+            f"or have a header that calls just one {wanted[0]}, or name it with --id-field"
+        )
+        raise InputError(cause, path, number)
+    (column,) = columns
+    has_header = bool(id_columns(first))
+    if has_header:
+        rows = list(rows_under(first, iter(rows[1:]), path))
+    ids = [checked_id(row[column].strip(), path, line) for line, row in rows]
+    if has_header:
+        log.info("%s:%s: id: %s (column %s)", path, number, first[column].strip(), column + 1)
+    return ids
