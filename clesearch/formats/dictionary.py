@@ -3,7 +3,6 @@
 import logging
 import re
 from collections import Counter
-from itertools import chain
 
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.names import plain_name
@@ -25,13 +24,14 @@ def read_dictionary(path: AnyPath, encoding: str | None = None) -> list[tuple[st
     if not (top := read_top(rows, _named_columns, path)):
         raise InputError("holds no word pairs", path)
     named = _named_columns(top[0][1]) or _language_columns(*top[0], path)
-    columns = named or _bare_columns(top)
+    body = [*(top[1:] if named else top), *rows]
+    columns = named or _bare_columns(body)
     pairs: list[tuple[str, str]] = []
     skipped: Counter[str] = Counter()
     unread: set[int] = set()
     used = first_skipped = 0
     has_columns = any(sum(map(bool, map(str.strip, row))) > 1 for _, row in top)
-    for number, row in chain(top[1:] if named else top, rows):
+    for number, row in body:
         if not has_columns and len(filled := list(filter(str.strip, row))) == 1:
             row = filled  # stray tabs around `dog Hund`
         cells = _cells(row)
@@ -72,14 +72,14 @@ def _listed(columns: list[int]) -> str:
     return ", ".join(f"column {column + 1}" for column in columns)
 
 
-def _bare_columns(top: list[tuple[int, list[str]]]) -> list[int]:
+def _bare_columns(body: list[tuple[int, list[str]]]) -> list[int]:
     """The first two columns, not counting empty ones or, among more than two, those of numbers."""
-    rows = [(number, row) for number, row in top if sum(map(bool, map(str.strip, row))) > 1]
+    rows = [(number, row) for number, row in body if sum(map(bool, map(str.strip, row))) > 1]
+    if len(filled := filled_columns(rows)) <= 2:
+        return filled or [0, 1]
     words = [(number, ["" if _SCORE.fullmatch(cell) else cell for cell in _cells(row)]) for number, row in rows]
-    for columns in (filled_columns(words), filled_columns(rows)):
-        if len(columns) > 1:
-            return columns[:2]
-    return [0, 1]
+    columns = filled_columns(words)
+    return (columns if len(columns) > 1 else filled)[:2]
 
 
 def _cells(row: list[str]) -> list[str]:

@@ -94,12 +94,12 @@ class RecordReader:
         fields, cells = self._fields, [cell for cell in row if cell.strip()]
         if fields.named:
             raise InputError(f"the first row is not a header with {', '.join(fields.named)}", path, number)
-        names_id = plain_name(cells[0]) in (*fields.ids, *_NUMBERINGS) and len(cells) > 1 and not is_prose(cells[1])
-        if names_id or _NUMBERED_NAMES.fullmatch("\t".join(cells)):
-            flag = " (or pass --text-field)" if fields.has_flags else ""
+        is_known = plain_name(cells[0]) in (*fields.ids, *_NUMBERINGS, *fields.text_names)
+        if (is_known and len(cells) > 1 and not is_prose(cells[1])) or _NUMBERED_NAMES.fullmatch("\t".join(cells)):
+            flags = " (or pass --id-field and --text-field)" if fields.has_flags else ""
             cause = (
                 "may be a header or a record; "
-                f"if a header, call the text's column text{flag}; if a record, put the header id, text above it"
+                f"if a header, call the columns id and text{flags}; if a record, put such a header above it"
             )
             raise InputError(cause, path, number)
 

@@ -124,5 +124,10 @@ def test_a_glossary_without_a_header_has_one_column_of_translations(tmp_path, sa
     assert said()[-1].endswith(columns)
 
 
+def test_a_glossary_that_starts_untranslated_keeps_its_columns(tmp_path):
+    path = write(tmp_path / "a.tsv", "run\t\tverb\n" * 10 + "car\tAuto\tnoun\n" * 11)
+    assert set(read_dictionary(path)) == {("car", "Auto")}
+
+
 def test_a_run_tagged_like_a_column_keeps_its_first_line(tmp_path):
     assert read_run(write(tmp_path / "run", "1 Q0 a 1 2 rank\n1 Q0 b 2 1 rank\n")) == {"1": {"a": 2, "b": 1}}

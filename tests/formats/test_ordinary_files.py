@@ -130,7 +130,7 @@ def test_first_pair_is_not_taken_for_a_header_or_markup(tmp_path, pair, gap):
         ("", {"ID": "Idaho ist ein Bundesstaat im Nordwesten der USA.", "TX": "Texas"}),
         ("", {"README": "Allgemeine Hinweise", "kap1": "Erstes Kapitel"}),
         ("", {"q1": "question", "7": "text"}),
-        ("", {"text": "Über Texte", "summary": "Kurz"}),
+        ("", {"text": "Hier geht es um Texte", "summary": "Kurz"}),
         ("id\ttext\n", {"Nummer": "Inhalt", "d1": "Hund"}),
     ],
 )

@@ -38,7 +38,7 @@ def config(path):
         *(
             (read, "a.csv", f"{header}\nd1,Hund\nd2,Katze\n", "1: may be a header or a record; if a header, call")
             for read in (documents, read_topics)
-            for header in ("ID,Idaho", "Номер,Текст запроса", "id,year,notes", "Spalte1,Spalte2", "0,1")
+            for header in ("ID,Idaho", "text,SKU", "Номер,Текст запроса", "id,year,notes", "Spalte1,Spalte2", "0,1")
         ),
         (documents, "a.csv", "id,text,Text\na,b,c\n", "1: two columns are called text"),
         (documents, "a.csv", "Nr,SKU,text\n1,a,c\n", "1: no id: found nr, sku, text; .*--id-field"),
