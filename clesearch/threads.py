@@ -9,17 +9,19 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
+from types import ModuleType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ONE_POOL_AT_A_TIME = threading.RLock()  # torch's limit is process-wide
 _LIMIT_LOCK = threading.Lock()
 _limit_holders = 0
 _limit: Any = None
+_torch_holders = 0
+_torch_threads = 0
 
 
 def cores() -> int:
@@ -45,7 +47,10 @@ def one_thread_per_product() -> Iterator[None]:
 
 @contextmanager
 def product_pool() -> Iterator[ThreadPoolExecutor]:
-    """A thread a core. While it is open, NumPy, and torch if it is loaded, use only the thread that calls them."""
+    """A thread a core. While it is open, NumPy, and torch if it is loaded, use only the thread that calls them.
+
+    Several may be open at once, so that short work does not wait for long work to end.
+    """
     torch = sys.modules.get("torch")
 
     def limit_torch() -> None:
@@ -53,15 +58,29 @@ def product_pool() -> Iterator[ThreadPoolExecutor]:
             torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
             torch.set_num_threads(1)
 
-    with _ONE_POOL_AT_A_TIME, one_thread_per_product():
-        torch_threads = torch.get_num_threads() if torch else 0
+    with one_thread_per_product(), _restoring_threads(torch) if torch else nullcontext():
         pool = ThreadPoolExecutor(cores(), initializer=limit_torch)
         try:
             yield pool
         finally:
             pool.shutdown(cancel_futures=True)
-            if torch:
-                torch.set_num_threads(torch_threads)
+
+
+@contextmanager
+def _restoring_threads(torch: ModuleType) -> Iterator[None]:
+    """torch's limit is process-wide, so the last to leave puts back what the first found."""
+    global _torch_holders, _torch_threads
+    with _LIMIT_LOCK:
+        if not _torch_holders:
+            _torch_threads = torch.get_num_threads()
+        _torch_holders += 1
+    try:
+        yield
+    finally:
+        with _LIMIT_LOCK:
+            _torch_holders -= 1
+            if not _torch_holders:
+                torch.set_num_threads(_torch_threads)
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
