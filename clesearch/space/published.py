@@ -25,6 +25,7 @@ _BASE_URL = "https://dl.fbaipublicfiles.com/fasttext"
 _MIRROR = "CLESEARCH_FASTTEXT_URL"
 _TIMEOUT = 60  # seconds of silence
 _IS_ALIGNED = {"fasttext": False, "fasttext-aligned": True}
+_WIKIPEDIA_CODES = {"fil": "tl", "nno": "nn", "nn": "nn", "hbs": "sh", "sh": "sh", "tgl": "tl", "tl": "tl"}
 
 
 def resolve_vectors(name: str, language: str, max_words: int) -> AnyPath:
@@ -38,7 +39,7 @@ def fetch_vectors(language: str, aligned: bool = False, max_words: int = 200_000
     """A cached `.vec` file with the language's first `max_words` words, or more if more were fetched before."""
     if max_words < 1:
         raise InputError(f"max_words must be above 0, not {max_words}")
-    code = find_language(language).code
+    code = _wikipedia_code(language)
     remote, stem = ("vectors-aligned", f"wiki.{code}.align") if aligned else ("vectors-wiki", f"wiki.{code}")
     folder = cache_folder() / "fasttext"
     if cached := _cached(folder, stem, max_words):
@@ -51,6 +52,13 @@ def fetch_vectors(language: str, aligned: bool = False, max_words: int = 200_000
     with write_bytes(path) as stream:
         write_vec(stream, words, vectors)
     return path
+
+
+def _wikipedia_code(tag: str) -> str:
+    """The files are named after Wikipedias, which keep apart some languages that share an analyzer here."""
+    code = find_language(tag).code
+    written = re.split("[-_]", tag.strip().lower())[0]
+    return _WIKIPEDIA_CODES.get(written, code)
 
 
 def _cached(folder: Path, stem: str, max_words: int) -> Path | None:

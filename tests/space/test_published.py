@@ -92,3 +92,14 @@ def test_names_are_resolved_unless_they_are_files(tmp_path, monkeypatch):
     assert load_vectors(resolve_vectors("fasttext", "de", 1), "de").words == ["der"]
     write(tmp_path / "fasttext", VECTORS)
     assert [resolve_vectors(name, "de", 1) for name in ("fasttext", "other.vec")] == ["fasttext", "other.vec"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "code"),
+    [("tl", "tl"), ("fil-PH", "tl"), ("nn", "nn"), ("NNO", "nn"), ("nb", "no"), ("sh", "sh"), ("sr", "sr")],
+)
+def test_file_is_that_of_the_languages_own_wikipedia(server, tag, code):
+    server.files = {f"/vectors-wiki/wiki.{code}.vec": VECTORS, f"/vectors-aligned/wiki.{code}.align.vec": VECTORS}
+    fetch_vectors(tag)
+    fetch_vectors(tag, aligned=True)
+    assert server.requests == list(server.files)
