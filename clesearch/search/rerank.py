@@ -10,7 +10,7 @@ from clesearch.search.ranking import Ranked
 from clesearch.search.rescore import sentence_share, typical_length
 from clesearch.space import DEFAULT_ENCODER
 from clesearch.space.encoder import Encoder
-from clesearch.space.hub import model_folder
+from clesearch.space.hub import default_prompt, model_folder
 from clesearch.text.words import normalise
 
 _MAX_TOKENS = 128
@@ -32,7 +32,8 @@ class Reranker:
     """
 
     def __init__(self, model: str | bool) -> None:
-        self._encoder = Encoder(model_folder(model if isinstance(model, str) else DEFAULT_ENCODER))
+        folder = model_folder(model if isinstance(model, str) else DEFAULT_ENCODER)
+        self._encoder = Encoder(folder, default_prompt(folder))
 
     def __call__(self, queries: Queries, places: Sequence[int], rankings: Sequence[Ranked]) -> list[Ranked]:
         """`rankings` are sorted, and belong to the queries at `places`."""

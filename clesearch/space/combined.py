@@ -18,7 +18,7 @@ class CombinedSpace:
     def __init__(self, parts: Sequence[Space]) -> None:
         self._parts = parts
         self.costly = any(part.costly for part in parts)
-        self.fingerprint = xxhash.xxh3_64_hexdigest(" ".join(part.fingerprint for part in parts).encode())
+        self.fingerprint = combined_fingerprint([part.fingerprint for part in parts])
 
     @property
     def reference(self) -> dict[str, Any]:
@@ -38,3 +38,7 @@ class CombinedSpace:
         """That of the first space that has one."""
         words = next(filter(None, (part.vocabulary(language, limit).words for part in self._parts)), [])
         return WordVectors(language, words, self.embed(language, words))
+
+
+def combined_fingerprint(parts: Sequence[str]) -> str:
+    return xxhash.xxh3_64_hexdigest(" ".join(parts).encode())

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import orjson
@@ -18,6 +18,7 @@ from clesearch.threads import product_pool
 
 _BATCH_TOKENS = 384
 _MAX_WORD_TOKENS = 32
+_TOKENIZED_AT_ONCE = 1_000  # under a lock, since a tokenizer keeps its limit as state
 
 
 def _modules(folder: Path) -> list[dict[str, Any]]:
@@ -36,30 +37,71 @@ def _modules(folder: Path) -> list[dict[str, Any]]:
     return modules
 
 
-class _AnyModel:
-    def __init__(self, folder: Path) -> None:
-        from sentence_transformers import SentenceTransformer
+class _Model(Protocol):
+    def token_ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]: ...
 
-        quiet_transformers()
-        options = {"use_safetensors": True}
-        self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=options)
-        self._model.eval()
+    def __call__(self, ids: torch.Tensor) -> torch.Tensor:
+        """Texts × tokens, without padding, to texts × dimensions."""
+
+
+class _TransformerModel:
+    def __init__(self, model: Any, prompt: str) -> None:
+        self._model, self._prompt = model, prompt
+        ids = model.tokenizer(prompt)["input_ids"] if prompt else []
+        # Counted as sentence-transformers does, for a pooling that leaves the prompt out.
+        self._prompt_length = len(ids) - 1 if ids and ids[-1] in model.tokenizer.all_special_ids else len(ids)
 
     def token_ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]:
-        return list(self._model.tokenizer(list(texts), truncation=True, max_length=max_tokens)["input_ids"])
+        prompted, limit = [self._prompt + text for text in texts], self._prompt_length + max_tokens
+        return list(self._model.tokenizer(prompted, truncation=True, max_length=limit)["input_ids"])
 
     def __call__(self, ids: torch.Tensor) -> Any:
-        return self._model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+        features: dict[str, Any] = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        if self._prompt:
+            features["prompt_length"] = self._prompt_length
+        return self._model(features)["sentence_embedding"]
+
+
+class _StaticModel:
+    """A mean of token vectors. It has no limit on a text's length."""
+
+    def __init__(self, model: Any, prompt: str) -> None:
+        self._model, self._prompt = model, prompt
+
+    def token_ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]:
+        prompted = [self._prompt + text for text in texts]
+        return [encoding.ids for encoding in self._model.tokenizer.encode_batch(prompted, add_special_tokens=False)]
+
+    def __call__(self, ids: torch.Tensor) -> Any:
+        texts, tokens = ids.shape
+        return self._model({"input_ids": ids.flatten(), "offsets": torch.arange(texts) * tokens})["sentence_embedding"]
+
+
+def _load(folder: Path, modules: list[dict[str, Any]], prompt: str) -> _Model:
+    if not prompt and is_plain_bert(folder, modules):
+        return Bert(folder)
+    from sentence_transformers import SentenceTransformer
+
+    quiet_transformers()
+    options = {"use_safetensors": True}
+    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=options).eval()
+    is_static = type(model[0]).__name__ == "StaticEmbedding"
+    return _StaticModel(model, prompt) if is_static else _TransformerModel(model, prompt)
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
+    """It may be shared between threads, and none waits for another's texts."""
+
+    def __init__(self, folder: Path, prompt: str) -> None:
         modules = _modules(folder)
+        self._tokenizing = threading.Lock()
         try:
-            self._model = Bert(folder) if is_plain_bert(folder, modules) else _AnyModel(folder)
+            self._model = _load(folder, modules, prompt)
+            [(_, trial)] = self.encode(["a"], batch_tokens=1)  # some models load, and then take no plain text
         except Exception as error:  # each of the files has its own library, with its own errors
             raise InputError(f"not a sentence encoder with safetensors weights ({first_line(error)})", folder) from None
-        self._tokenizing = threading.Lock()
+        if not np.isfinite(trial).all():
+            raise InputError("the model's weights are damaged: it gives vectors that are not numbers", folder)
 
     def encode(
         self, texts: Sequence[str], max_tokens: int = _MAX_WORD_TOKENS, batch_tokens: int = _BATCH_TOKENS
@@ -70,10 +112,12 @@ class Encoder:
         one length, is filled up to a fixed size, and runs on one thread: a vector then depends on its text alone.
         """
         by_length = defaultdict(list)
-        with self._tokenizing:
-            token_ids = self._model.token_ids(texts, max_tokens)
-        for text, ids in zip(texts, token_ids, strict=True):
-            by_length[len(ids)].append((text, ids))
+        for start in range(0, len(texts), _TOKENIZED_AT_ONCE):
+            some = texts[start : start + _TOKENIZED_AT_ONCE]
+            with self._tokenizing:
+                token_ids = self._model.token_ids(some, max_tokens)
+            for text, ids in zip(some, token_ids, strict=True):
+                by_length[len(ids)].append((text, ids))
         batches = []
         for length, group in by_length.items():
             size = max(1, batch_tokens // max(length, 1))
@@ -83,7 +127,7 @@ class Encoder:
 
     def _encode_batch(self, batch: list[tuple[str, list[int]]], size: int) -> tuple[list[str], Floats]:
         rows = [ids for _, ids in batch]
-        input_ids = torch.tensor(rows + rows[:1] * (size - len(rows)))
+        input_ids = torch.tensor(rows + rows[:1] * (size - len(rows)), dtype=torch.long)
         with torch.inference_mode():
             output = self._model(input_ids)
         return [text for text, _ in batch], np.asarray(output[: len(batch)].float().numpy())

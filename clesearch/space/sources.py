@@ -8,8 +8,8 @@ from typing import Any
 from clesearch.errors import AnyPath, InputError
 from clesearch.space import DEFAULT_ENCODER
 from clesearch.space.base import Space
-from clesearch.space.combined import CombinedSpace
-from clesearch.space.encoded import EncodedSpace
+from clesearch.space.combined import CombinedSpace, combined_fingerprint
+from clesearch.space.encoded import EncodedSpace, encoder_fingerprint
 from clesearch.space.stored import MANIFEST, StoredSpace
 
 SpaceSource = Space | AnyPath | Sequence[Space | AnyPath] | None
@@ -49,7 +49,9 @@ def reopen_space(reference: dict[str, Any], index_folder: Path) -> Space:
     if reference["kind"] == "combined":
         return CombinedSpace([reopen_space(part, index_folder) for part in reference["parts"]])
     if reference["kind"] == "encoder":
-        return EncodedSpace(reference["model"], reference["revision"], reference["fingerprint"])
+        # An index that records no prompt was built without one, whatever the model asks for.
+        prompt = reference.get("prompt", "")
+        return EncodedSpace(reference["model"], reference["revision"], reference["fingerprint"], prompt)
     places = [Path(reference["path"]), index_folder.resolve() / reference["relative_path"]]
     existing = [place for place in places if (place / MANIFEST.name).exists()]
     for place in existing:
@@ -60,3 +62,19 @@ def reopen_space(reference: dict[str, Any], index_folder: Path) -> Space:
             "this is no longer the space that was indexed; index again, or name it with --space", existing[0]
         )
     raise InputError("the space that was indexed is gone; name its new place with --space", places[0])
+
+
+def fingerprints_of(reference: dict[str, Any] | None) -> set[str]:
+    """Those under which an index's space may come: as recorded, and as the same space has it when named afresh.
+
+    They differ where the index knows a model on the hub by a hash of the files that were cached.
+    """
+    return {reference["fingerprint"], _fresh_fingerprint(reference)} if reference else set()
+
+
+def _fresh_fingerprint(reference: dict[str, Any]) -> str:
+    if reference["kind"] == "combined":
+        return combined_fingerprint([_fresh_fingerprint(part) for part in reference["parts"]])
+    if reference["kind"] == "encoder" and reference["revision"]:
+        return encoder_fingerprint(reference["model"], reference["revision"], reference.get("prompt", ""))
+    return str(reference["fingerprint"])

@@ -10,6 +10,7 @@ from clesearch.formats.qrels import read_qrels
 from clesearch.formats.topics import read_topics
 from clesearch.index import centred
 from clesearch.space import DEFAULT_ENCODER, encoded
+from clesearch.space.hub import model_folder
 from clesearch.space.sources import open_space
 from clesearch.text.languages import LANGUAGES
 
@@ -41,7 +42,9 @@ def test_vectors_are_those_of_sentence_transformers(encoder_space):
     from sentence_transformers import SentenceTransformer
 
     ours = encoder_space.embed(GERMAN, WORDS)
-    expected = SentenceTransformer(DEFAULT_ENCODER, device="cpu", local_files_only=True).encode(WORDS)
+    expected = SentenceTransformer(str(model_folder(DEFAULT_ENCODER)), device="cpu", local_files_only=True).encode(
+        WORDS
+    )
     assert ours == pytest.approx(expected, rel=1e-3, abs=1e-4)
 
 
