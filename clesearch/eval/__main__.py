@@ -1,4 +1,4 @@
-"""Score runs against judgments, with trec_eval's measures, or a space against a test dictionary."""
+"""Score runs against judgments, with trec_eval's or ir_measures' measures, or a space against a test dictionary."""
 
 import argparse
 import json
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from clesearch.eval.significance import Comparison
 
 _MARKS = {1: "+", 0: " ", -1: "-"}
-_RUN_FLAGS = ("--qrels", "--run", "--measure", "--per-topic", "-c")
+_RUN_FLAGS = ("--qrels", "--run", "--measure", "--level", "--per-topic", "-c")
 _SPACE_FLAGS = ("--space", "--dictionary", "--retrieval", "--beta", "--source-language", "--target-language")
 
 
@@ -30,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         help="one or more runs; the rest are tested against the first",
     )
     add("-m", "--measure", action="append", metavar="NAME", help=f"repeatable (default: {' '.join(DEFAULT_MEASURES)})")
+    add("-l", "--level", type=int, metavar="N", help="the lowest grade that counts as relevant (default: 1)")
     add("-q", "--per-topic", action="store_true", help="print each topic's values too")
     add("-c", action="store_true", help="as in trec_eval, and always on: a topic without results counts as zero")
     add = parser.add_argument_group("scoring a space (lexicon induction)").add_argument
@@ -91,7 +92,10 @@ def _evaluate_runs(arguments: argparse.Namespace) -> None:
 
     qrels = read_qrels(arguments.qrels, arguments.encoding)
     measures = arguments.measure or DEFAULT_MEASURES
-    results = {path: evaluate(qrels, read_run(path, arguments.encoding), measures, path) for path in arguments.run}
+    level = 1 if arguments.level is None else arguments.level
+    results = {
+        path: evaluate(qrels, read_run(path, arguments.encoding), measures, path, level) for path in arguments.run
+    }
     baseline, comparisons = arguments.run[0], _compare(results)
     if arguments.json:
         report = {path: _as_json(scores, arguments.per_topic) for path, scores in results.items()}

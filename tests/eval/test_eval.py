@@ -35,25 +35,64 @@ def figures(output):
     return {(measure, topic): value for measure, topic, value in map(str.split, output.splitlines())}
 
 
-@pytest.mark.parametrize(
-    "measures", ["map recip_rank P.10 ndcg_cut.10 recall.1000", "Rprec bpref ndcg num_ret num_rel_ret", "num_q num_rel"]
-)
-def test_figures_are_those_of_trec_eval(tmp_path, cli, trec_eval, measures):
+@pytest.fixture
+def graded(tmp_path):
     rng = np.random.default_rng(0)
     judged = [f"{topic} 0 d{doc} {rng.integers(3)}\n" for topic in range(8) for doc in rng.permutation(40)[:15]]
-    qrels = write(tmp_path / "qrels", "".join(judged) + "8 0 d1 0\n")
     # Topic 0 has no results, 8 no relevant document and 9 no judgments. Some scores tie in single precision only.
     ranked = [
         f"{topic} Q0 d{doc} {rank} {rng.choice([2, 1, -150.000001, -150.000002])} x\n"
         for topic in range(1, 10)
         for rank, doc in enumerate(rng.permutation(40)[:25], 1)
     ]
-    run = write(tmp_path / "run", "".join(ranked))
-    flags = ["-q", *(part for name in measures.split() for part in ("-m", name))]
-    expected = figures(trec_eval("-c", *flags, qrels, run))
-    ours = figures(cli("eval", *flags, qrels=qrels, run=run).out)
+    qrels = write(tmp_path / "qrels", "".join(judged) + "8 0 d1 0\n")
+    return {"qrels": qrels, "run": write(tmp_path / "run", "".join(ranked))}
+
+
+@pytest.mark.parametrize(
+    ("measures", "level"),
+    [
+        ("map recip_rank P.10 ndcg_cut.10 recall.1000", "1"),
+        ("map recip_rank P.10 ndcg_cut.10 recall.1000 bpref num_rel_ret", "2"),
+        ("Rprec bpref ndcg num_ret num_rel_ret", "1"),
+        ("num_q num_rel", "1"),
+    ],
+)
+def test_figures_are_those_of_trec_eval(cli, trec_eval, graded, measures, level):
+    flags = ["-q", f"-l{level}", *(part for name in measures.split() for part in ("-m", name))]
+    expected = figures(trec_eval("-c", *flags, graded["qrels"], graded["run"]))
+    ours = figures(cli("eval", *flags, **graded).out)
     assert sum(topic == "all" for _, topic in expected) == len(measures.split())
     assert {key: ours.get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("-m MRR@3", "-M3 -m recip_rank"),
+        ("-m mrr@25", "-m recip_rank"),
+        ("-l2 -m RR@10", "-l2 -M10 -m recip_rank"),
+        ("-m Success@5", "-m success.5"),
+        ("-m P(rel=2)@10", "-l2 -m P.10"),
+        ("-m R(rel=2)@10", "-l2 -m recall.10"),
+        ("-l2 -m NumRet", "-l2 -m num_ret"),
+        ("-m NumRel", "-m num_rel"),
+    ],
+)
+def test_names_of_ir_measures_give_the_figures_of_trec_eval(cli, trec_eval, graded, ours, theirs):
+    expected = figures(trec_eval("-c", "-q", *theirs.split(), graded["qrels"], graded["run"]))
+    found, name = figures(cli("eval", "-q", *ours.split(), **graded).out), ours.split()[-1]
+    assert len(expected) > 8
+    assert [found[name, topic] for _, topic in expected] == list(expected.values())
+
+
+def test_judged_share_by_hand(cli, files):
+    found = figures(cli("eval", "-q", "-m", "Judged@1", **files).out)
+    assert [found["Judged@1", topic] for topic in ("1", "2", "007", "all")] == ["1.0000", "0.0000", "0.0000", "0.3333"]
+
+
+def test_level_below_one_is_refused(cli, files):
+    assert cli("eval", level=0, **files).refused("level")
 
 
 def test_average_precision_by_hand(cli, files):
@@ -110,7 +149,7 @@ def test_common_names_are_understood_and_printed_as_by_trec_eval(cli, files):
     assert figures(cli("eval", measure="P@2", **files).out) == {("P_2", "all"): "0.3333"}
 
 
-@pytest.mark.parametrize("name", ["nonsense", "P@"])
+@pytest.mark.parametrize("name", ["nonsense", "P@", "P@0", "MRR@0", "Precision", "Judged@1.5", "P(x=1)@5", "ERR@10"])
 def test_unknown_measure_is_refused(cli, files, name):
     assert cli("eval", measure=name, **files).refused("measure", name)
 
