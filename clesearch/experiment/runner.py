@@ -69,10 +69,19 @@ class Experiment:
     def _find_baseline(self, path: Path) -> Row | None:
         jobs = make_plan(self._config, self._folders, lambda _: "", {}).jobs
         rows = {str(job.row): job.row for job in jobs if job.kind == "retrieval"}
-        for name in filter(None, [self._config.baseline, *self._config.published.retrieval]):
+        listed = "; ".join(rows)
+        for name in self._config.published.retrieval:
             if name not in rows:
-                raise InputError(f"no row is called {name!r}; the rows are {'; '.join(rows)}", path)
-        return rows[self._config.baseline] if self._config.baseline else next(iter(rows.values()), None)
+                raise InputError(f"no row is called {name!r}; the rows are {listed}", path)
+        if not (baseline := self._config.baseline):
+            return next(iter(rows.values()), None)
+        meant = [rows[baseline]] if baseline in rows else [row for row in rows.values() if row.model == baseline]
+        if not meant:
+            raise InputError(f"no row is called {baseline!r}; the rows are {listed}", path)
+        if len(meant) > 1:
+            choices = " or ".join(f'"{row}"' for row in meant)
+            raise InputError(f"the baseline {baseline!r} has a row for each of its spaces; write {choices}", path)
+        return meant[0]
 
     def _cell(self, job: Job) -> Cell:
         commands = [line for step in job.steps for line in step.commands()]

@@ -155,3 +155,15 @@ def test_index_without_a_space_needs_one_to_translate(tmp_path, cli, collection,
     assert cli("index", input=collection, language="de", index=bare, space="none", stemmer="none").code == 0
     assert cli("search", index=bare, query="dog", topic_language="en").refused("without a space")
     assert scores(bare, "dog", space=space) == scores(index, "dog")
+
+
+def test_baseline_may_be_a_model_with_one_space(grid):
+    config = 'baseline = "hybrid"\n' + CONFIG.replace('"tbt-qt"\nmu = 1000', '"hybrid"\nspaces = "proc"')
+    outcome, _, cells = grid(config, "--model", "hybrid", "--model", "lm-un")
+    assert outcome.code == 0
+    assert cell(cells, "lm-un")["baseline"] == "hybrid, proc"
+
+
+def test_baseline_with_several_spaces_is_refused_with_the_choices(grid):
+    outcome, ran, _ = grid('baseline = "tbt-qt"\n' + CONFIG)
+    assert outcome.refused('"tbt-qt, proc" or "tbt-qt, aligned"') and not ran
