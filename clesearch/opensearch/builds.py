@@ -13,6 +13,7 @@ from clesearch.opensearch import ClusterError
 from clesearch.opensearch.connection import Connection, Incomplete, Json, Missing, whole
 
 FORMAT = 1
+_OLDEST_VERSION = (2, 17)  # which brought the setting search.concurrent_segment_search.mode
 _MARK = ".clesearch-"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,149}")
 _ID = re.compile(r"[0-9a-f]{32}")
@@ -84,6 +85,7 @@ def build_to_replace(connection: Connection, name: str, overwrite: bool) -> Buil
 
 
 def create(connection: Connection, build: Build, index: str, layout: Json) -> None:
+    _require_version(connection)
     body: Json = layout | {
         "mappings": layout["mappings"] | {"_meta": {"clesearch": build._asdict()}},
         "aliases": {loading(index): {}},
@@ -94,6 +96,20 @@ def create(connection: Connection, build: Build, index: str, layout: Json) -> No
             client.indices.create(index=index, body=body)
 
     connection.call("create the index", attempt)
+
+
+def _require_version(connection: Connection) -> None:
+    def attempt(client: Any) -> tuple[int, int]:
+        major, minor, *_ = client.info()["version"]["number"].split(".")
+        return int(major), int(minor)
+
+    try:
+        version = connection.call("read the version", attempt, retry=False)
+    except ClusterError:
+        return  # a user may have the right to build but not to ask this; an old cluster then refuses the settings
+    if version < _OLDEST_VERSION:
+        found, oldest = (f"{major}.{minor}" for major, minor in (version, _OLDEST_VERSION))
+        raise InputError(f"the cluster runs OpenSearch {found}, but an index needs {oldest} or later")
 
 
 def require_count(connection: Connection, index: str, expected: int, *, refresh: bool = False) -> None:

@@ -65,7 +65,7 @@ def mock():
                 self.end_headers()
                 self.wfile.write((content if isinstance(content, str) else json.dumps(content)).encode())
 
-            do_POST = do_PUT = do_GET
+            do_HEAD = do_POST = do_PUT = do_GET
 
             def log_message(self, *_):
                 pass
@@ -300,3 +300,20 @@ def test_sample_is_bounded_uniform_and_keeps_each_documents_words():
     [sample] = sampled(map(block, range(0, 10_000, 500)), 1000)
     assert list(map(int, sample.docids)) == sample.tokens.tolist() == sorted(set(sample.tokens.tolist()))
     assert len(sample) == 1000 and np.bincount(sample.tokens // 2500) == pytest.approx([250] * 4, abs=50)
+
+
+@pytest.mark.parametrize("version", ["1.3.20", "2.9.0", "2.16.0"])
+def test_old_cluster_is_refused_before_anything_is_made(mock, cli, collection, version):
+    server = mock({}, {"version": {"number": version}}, {})
+    outcome = cli("index", index="news", cluster=server.url, input=collection, language="de", space="none")
+    assert outcome.refused(version.rpartition(".")[0], "2.17 or later")
+    assert not any(request.body for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    "reply", [{"version": {"number": "2.17.0"}}, {"version": {"number": "3.0.0-beta1"}}, (403, {})]
+)
+def test_cluster_that_is_new_enough_or_does_not_say_gets_the_index(mock, reply):
+    server = mock(reply, (404, {}), {"acknowledged": True})
+    builds.create(Connection(server.url), BUILD, BUILD.documents, {"mappings": {}})
+    assert json.loads(server.requests[-1].body)["mappings"]["_meta"]["clesearch"]["id"] == BUILD.id
