@@ -21,7 +21,7 @@ _FORMAT_OF = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tsv": "tsv", ".csv": "csv", ".txt": "lines",
     ".sgml": "clef", ".sgm": "clef",
 }  # fmt: skip
-NEEDS_RECORDS = "--id-field, --title-field and --text-field go with JSONL, TSV and CSV files"
+_NEEDS_RECORDS = "--id-field, --title-field and --text-field go with JSONL, TSV and CSV files"
 
 
 def read_collection(
@@ -42,7 +42,7 @@ def read_collection(
     sources = paths_of(source)
     if len(sources) == 1 and is_dataset(sources[0]):
         if fields.named:
-            raise InputError(NEEDS_RECORDS, sources[0])
+            raise InputError(_NEEDS_RECORDS, sources[0])
         return dataset_documents(sources[0])
     # Settled before the first document is asked for, so that a wrong name fails at once.
     paths: list[Path] = []
@@ -63,7 +63,7 @@ def read_collection(
             "its ids would be line numbers, which other documents may have; use JSONL, TSV or CSV", plain[0]
         )
     if fields.named and all(kind in ("lines", "clef") for _, kind in files):
-        raise InputError(NEEDS_RECORDS, root)
+        raise InputError(_NEEDS_RECORDS, root)
     return _documents(root, files, fields, encoding, language, guessed=file_format is None)
 
 

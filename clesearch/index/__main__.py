@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from clesearch.cli import Once, add_encoding, positive_int, run_command
 from clesearch.errors import InputError
+from clesearch.formats.flags import add_field_flags
 from clesearch.index import ENCODED_WORDS
 from clesearch.opensearch import REPLICAS, SHARDS
 from clesearch.space import DEFAULT_ENCODER
@@ -35,6 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--stemmer", choices=("default", "none"), default="default", help="none gives the papers' set-up")
     add("--format", choices=("jsonl", "tsv", "csv", "lines", "clef"), help="default: by each file's extension")
     add_encoding(parser, "the collection")
+    add_field_flags(parser)
     add(
         "--encoded-words",
         type=positive_int,

@@ -11,6 +11,7 @@ from typing import Any
 from clesearch.arrays import Ints
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
+from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
 from clesearch.index import ENCODED_WORDS, NO_SPACE
 from clesearch.index.adopted import find_analyzer, is_lucene_index, open_adopted, reference_to_adopted, stored_records
@@ -40,6 +41,9 @@ def build_index(
     stemmer: str = "default",
     format: str | None = None,
     encoding: str | None = None,
+    id_field: str | None = None,
+    title_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
     encoded_words: int = ENCODED_WORDS,
     overwrite: bool = False,
 ) -> int:
@@ -51,9 +55,12 @@ def build_index(
     require_stemmer(stemmer)
     require_apart(sources, index)
     adopted = next(filter(is_lucene_index, sources), None)
-    if adopted and (len(sources) > 1 or format or stemmer != "default"):
-        raise InputError("a Pyserini index is adopted as it is: alone, and without --format or --stemmer", adopted)
-    records = iter(()) if adopted else read_collection(collection, format, encoding, language=found.code)
+    fields = document_fields(id_field, title_field, text_field)
+    if adopted and (len(sources) > 1 or format or fields.named or stemmer != "default"):
+        raise InputError(
+            "a Pyserini index is adopted as it is: alone, and without --format, --stemmer or fields", adopted
+        )
+    records = iter(()) if adopted else read_collection(collection, format, encoding, language=found.code, fields=fields)
     with staged_index(index, overwrite) as staging:
         opened = space_for(space, found)
         manifest = new_manifest(found, reference_to(opened, target) if opened else None, encoded_words)

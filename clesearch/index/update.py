@@ -23,6 +23,7 @@ from filelock import FileLock
 from clesearch.arrays import Flags, Ints
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
+from clesearch.formats.fields import Fields, document_fields
 from clesearch.formats.ids import claim_id
 from clesearch.formats.records import Record
 from clesearch.index.build import derive, finish, require_apart, space_for, staged_index, write_corpus
@@ -60,6 +61,9 @@ def update_index(
     space: SpaceSource = None,
     format: str | None = None,
     encoding: str | None = None,
+    id_field: str | None = None,
+    title_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
 ) -> Update:
     """`add` is a collection, or texts by id; a document replaces one with its id. All of it happens, or nothing."""
     if isinstance(delete, str):
@@ -68,7 +72,9 @@ def update_index(
     with _locked(index), closing(LocalIndex(index)) as old:
         if "adopted" in old.manifest:
             raise InputError("an adopted Pyserini index is never changed; update it there and adopt it again", index)
-        records = _records(add, index, old.language, format, encoding)
+        records = _records(
+            add, index, old.language, format, encoding, document_fields(id_field, title_field, text_field)
+        )
         row_of = old.documents.row_of
         if unknown := deleted - row_of.keys():
             log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
@@ -133,12 +139,13 @@ def _records(
     language: Language,
     file_format: str | None,
     encoding: str | None,
+    fields: Fields,
 ) -> Iterable[Record]:
     if not add:
         return ()
     if not isinstance(add, Mapping):
         require_apart(paths_of(add), index)
-        return read_collection(add, file_format, encoding, language=language.code, needs_ids=True)
+        return read_collection(add, file_format, encoding, language=language.code, needs_ids=True, fields=fields)
     seen: set[str] = set()
     records = []
     for number, (docid, text) in enumerate(add.items(), 1):

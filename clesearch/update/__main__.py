@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from clesearch.cli import Once, add_encoding, run_command
 from clesearch.errors import InputError
+from clesearch.formats.flags import add_field_flags
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -14,11 +15,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--index", action=Once, required=True, metavar="DIR")
     add("--input", action="append", metavar="FILE_OR_DIR", help="documents to add; one replaces any with its id")
     add("--delete", action="extend", nargs="+", default=[], metavar="ID", help="ids to delete")
-    add("--delete-from", action=Once, metavar="FILE", help="a file with one id to delete on each line")
+    add("--delete-from", action=Once, metavar="FILE", help="ids to delete: one on each line, or a table's id column")
     add("--format", choices=("jsonl", "tsv", "csv", "clef"), help="default: by each file's extension")
     add("--space", action="append", help="where the index's space is, if it has moved")
     add("--cluster", help=argparse.SUPPRESS)
     add_encoding(parser, "the files")
+    add_field_flags(parser)
     run_command(parser, _update, argv)
 
 
@@ -33,8 +35,9 @@ def _update(arguments: argparse.Namespace) -> None:
     if not (arguments.input or arguments.delete or arguments.delete_from):
         raise InputError("give --input, --delete or --delete-from")
     expect_input(size_on_disk(arguments.input or ()))
-    listed = read_ids(arguments.delete_from, arguments.encoding) if arguments.delete_from else ()
-    options = {name: getattr(arguments, name) for name in ("space", "format", "encoding")}
+    listed = read_ids(arguments.delete_from, arguments.encoding, arguments.id_field) if arguments.delete_from else ()
+    names = ("space", "format", "encoding", "id_field", "title_field", "text_field")
+    options = {name: getattr(arguments, name) for name in names}
     done = update_index(arguments.index, arguments.input, [*arguments.delete, *listed], **options)
     counts = f"added {done.added:,}, replaced {done.replaced:,} and deleted {done.deleted:,}"
     print(f"{counts}; {arguments.index} holds {done.documents:,} documents", file=sys.stderr)

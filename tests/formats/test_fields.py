@@ -6,7 +6,7 @@ import logging
 import pytest
 from support import write
 
-from clesearch import InputError
+from clesearch import InputError, Searcher
 from clesearch.formats.collection import read_collection
 from clesearch.formats.dictionary import read_dictionary
 from clesearch.formats.fields import document_fields
@@ -131,3 +131,17 @@ def test_a_glossary_that_starts_untranslated_keeps_its_columns(tmp_path):
 
 def test_a_run_tagged_like_a_column_keeps_its_first_line(tmp_path):
     assert read_run(write(tmp_path / "run", "1 Q0 a 1 2 rank\n1 Q0 b 2 1 rank\n")) == {"1": {"a": 2, "b": 1}}
+
+
+def test_named_fields_from_index_to_update(tmp_path, cli, space):
+    index, header = tmp_path / "index", "Nr,SKU,Name,Kurz,Lang\n"
+    flags = ("--id-field", "SKU", "--title-field", "Name", "--text-field", "Kurz", "Lang")
+    parts = write(tmp_path / "a.csv", header + "1,2,Hund,Katze,Mond\n2,1,Haus,Tür,Dach\n")
+    outcome = cli("index", *flags, input=parts, language="de", space=space, index=index)
+    assert outcome.code == 0 and "id: sku; title: name; text: kurz + lang; not read: nr" in outcome.err
+
+    new, gone = write(tmp_path / "b.csv", header + "1,3,Sonne,Stern,\n"), write(tmp_path / "c.csv", "Nr,SKU\n2,1\n")
+    outcome = cli("update", *flags, index=index, input=new, delete_from=gone)
+    assert "added 1, replaced 0 and deleted 1" in outcome.err
+    with Searcher(index, "en") as searcher:
+        assert (searcher.text("2"), searcher.text("3")) == ("Hund\nKatze\nMond", "Sonne\nStern")
