@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from clesearch.errors import AnyPath, InputError
+from clesearch.formats.lines import extension
 from clesearch.formats.names import plain_name
 from clesearch.formats.tables import filled_columns, read_table, read_top
 from clesearch.text.languages import LANGUAGES, NAMES
@@ -62,8 +63,8 @@ def read_dictionary(path: AnyPath, encoding: str | None = None) -> list[tuple[st
         raise InputError("holds no word pairs", path)
     read = f"word: {_listed(columns[:1])}; translation: {_listed(columns[1:])}"
     place = f"{path}:{top[0][0]}" if named else f"{path}: no header, so {pairs[0][0][:40]!r} is the first word"
-    # Two plain columns leave nothing to choose, unless they start like `Englisch,Deutsch`.
-    if named or unread or all(word[0].isupper() for word in pairs[0]):
+    # Two plain columns leave nothing to choose, but a spreadsheet may have a header with unknown names.
+    if named or unread or extension(path) == ".csv":
         log.info("%s: %s%s", place, read, f"; not read: {_listed(sorted(unread))}" if unread else "")
     return pairs
 
