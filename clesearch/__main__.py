@@ -9,6 +9,7 @@ COMMANDS = {
     "space": "fetch, train or export word vectors, and look up translations",
     "index": "index a collection",
     "update": "add, replace and delete documents",
+    "verify": "check every byte of an index or a space, and mend what can be built again",
     "search": "search an index",
     "serve": "search from a browser, or over HTTP",
     "eval": "score runs against judgments",

@@ -2,7 +2,6 @@
 
 import ctypes
 import errno
-import json
 import os
 import re
 import shutil
@@ -14,12 +13,11 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from clesearch.checksums import checksums, first_changed
+from clesearch.checksums.seal import State, seal, state_of
 from clesearch.errors import AnyPath, InputError
 from clesearch.interrupts import about_to_publish
 
 _LOCK_NAME = re.compile(r"\.(?P<target>.+)\.clesearch-[0-9a-f]{12}\.lock", re.DOTALL)
-_SEAL = "checksums.json"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -72,18 +70,25 @@ def staged_folder(
         _publish(new, path, may_replace=check)
 
 
-def build_once(target: Path, build: Callable[[Path], None]) -> Path:
-    """`target`, filled by `build` unless it is there and undamaged. Of several builders, the first to finish wins."""
+def build_once(target: Path, build: Callable[[Path], None], basis: str | None = None) -> Path:
+    """`target`, filled by `build` unless it is there and undamaged. Of several builders, the first to finish wins.
+
+    `basis` identifies what it is made from. One that was made from something else is built again.
+    """
+
+    def is_sound() -> bool:
+        return state_of(target, basis) is State.SOUND
+
     clear_leftovers(target.parent)
-    if _is_sound(target):
+    if is_sound():
         return target
     if target.exists() and not os.access(target.parent, os.W_OK):
         raise InputError("is damaged, and cannot be built again where it is read-only", target)
     with _workshop(target) as new:
         new.mkdir()
         build(new)
-        (new / _SEAL).write_bytes(json.dumps(checksums(new)).encode())
-        _publish(new, target, may_replace=lambda: not _is_sound(target))
+        seal(new, basis)
+        _publish(new, target, may_replace=lambda: not is_sound())
     return target
 
 
@@ -111,13 +116,6 @@ def _keep_foreign_files(old: Path, new: Path, own_names: Collection[str]) -> Non
         return set(names) - foreign if Path(folder) == old else set()
 
     shutil.copytree(old, new, symlinks=True, ignore=ours, copy_function=link_or_copy, dirs_exist_ok=True)
-
-
-def _is_sound(folder: Path) -> bool:
-    try:
-        return first_changed(folder, dict(json.loads((folder / _SEAL).read_bytes()))) is None
-    except (FileNotFoundError, ValueError, TypeError):
-        return False
 
 
 @contextmanager

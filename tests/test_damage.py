@@ -1,13 +1,14 @@
 """Damaged, newer and untrusted things to load: a refusal or a rebuild, and never a traceback or foreign code."""
 
 import json
+import shutil
 
 import pytest
-from support import VECTORS, save_space, scores, write
+from support import VECTORS, save_space, scores, snapshot, write
 
-from clesearch import InputError, Searcher, open_space
-from clesearch.checksums import checksum
-from clesearch.space.cache import WordCache
+from clesearch import InputError, Searcher, open_space, update_index
+from clesearch.checksums.files import sampled_checksum
+from clesearch.index.build import finish
 from clesearch.text.languages import LANGUAGES
 
 MANIFESTS = {"index": "manifest.json", "space": "space.json"}
@@ -20,6 +21,10 @@ def flipped(content):
 
 def files(folder):
     return {path for path in folder.rglob("*") if path.is_file() and path.stat().st_size}
+
+
+def rebuildable(folder):
+    return files(folder / "dense") | files(folder / "forms")
 
 
 @pytest.fixture
@@ -38,7 +43,7 @@ def search(cli, copies):
 @pytest.mark.parametrize("kind", MANIFESTS)
 @pytest.mark.parametrize("damage", [flipped, lambda content: bytes(len(content))], ids=["one bit", "zeros"])
 def test_damage_that_keeps_the_size_is_refused(copies, search, kind, damage):
-    for path in sorted(files(copies[kind])):
+    for path in sorted(files(copies[kind]) - rebuildable(copies[kind])):
         content = path.read_bytes()
         path.write_bytes(damage(content))
         assert search().refused(f"the {kind} is damaged", path.name)
@@ -63,49 +68,61 @@ def test_space_of_a_later_format_asks_for_an_upgrade(copies, search):
     assert search().refused("format 999", "upgrade")
 
 
-def test_damaged_data_that_a_search_derived_is_built_again(copies, search):
-    built = files(copies["index"])
-    expected = search(), search("agg-add")
-    assert all(outcome.out for outcome in expected)
-    derived = files(copies["index"]) - built
-    assert derived
+def test_damaged_derived_data_is_built_again(copies, search):
+    expected = search().out, search("agg-add").out
+    assert all(expected)
+    derived = rebuildable(copies["index"])
+    assert {path.parent.name for path in derived} >= {"forms", "centred", "whitened", "from-en", "agg-add"}
     for path in sorted(derived):
         content = path.read_bytes()
         for damaged in (flipped(content), content[:-1]):
             path.write_bytes(damaged)
-            assert (search(), search("agg-add")) == expected
+            assert (search().out, search("agg-add").out) == expected
             assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("lost", ["dense", "forms", "dense/indexed/centred"])
+def test_lost_derived_data_is_built_again(copies, search, lost):
+    expected, before = search(), snapshot(copies["index"])
+    shutil.rmtree(copies["index"] / lost)
+    assert search() == expected and snapshot(copies["index"]) == before
+
+
+def test_file_that_is_damaged_during_an_update_gets_no_new_checksum(copies, monkeypatch):
+    def damage_and_finish(built):
+        path = min((built.folder / "lucene").glob("*.fdt"))
+        path.write_bytes(flipped(path.read_bytes()))
+        finish(built)
+
+    monkeypatch.setattr("clesearch.index.update.finish", damage_and_finish)
+    with pytest.raises(InputError, match=r"damaged .*\.fdt"):
+        update_index(copies["index"], {"new": "hund"})
+
+
+def test_what_was_made_from_a_mended_part_is_mended_with_it(tmp_path, copies, search):
+    """After an update the words' rows are in another order than they are built in."""
+    search()
+    update_index(copies["index"], {"new": "welpe " * 500})
+    fresh = shutil.copytree(copies["index"], tmp_path / "fresh")
+    shutil.rmtree(fresh / "dense")
+    path = copies["index"] / "dense/indexed/centred/vectors.npy"
+    path.write_bytes(flipped(path.read_bytes()))
+    assert scores(copies["index"], "dog moon") == scores(fresh, "dog moon")
+    assert snapshot(copies["index"] / "dense") == snapshot(fresh / "dense")
 
 
 @pytest.mark.parametrize("place", [slice(0, 1), slice(-1, None), slice(3_000_000, 3_200_000)], ids=str)
 def test_large_file_is_sampled_from_end_to_end(tmp_path, place):
     content = bytearray(b"x" * 9_000_001)
-    before = checksum(write(tmp_path / "file", bytes(content)))
+    before = sampled_checksum(write(tmp_path / "file", bytes(content)))
     content[place] = bytes(len(content[place]))
-    assert checksum(write(tmp_path / "file", bytes(content))) != before
+    assert sampled_checksum(write(tmp_path / "file", bytes(content))) != before
 
 
 def test_space_without_the_collections_language_is_refused(tmp_path, index):
     other = save_space(tmp_path / "space", {"en": VECTORS["en"], "fi": VECTORS["de"]})
     with pytest.raises(InputError, match="no de; it has en, fi"):
         scores(index, "dog", space=other)
-
-
-def test_damaged_word_cache_is_named_as_safe_to_delete(tmp_path, monkeypatch):
-    monkeypatch.setenv("CLESEARCH_CACHE", str(tmp_path))
-    WordCache("model").put({"dog": b"vector"})
-    [path] = files(tmp_path)
-    path.write_bytes(b"x" * path.stat().st_size)
-    with pytest.raises(OSError, match="safe to delete"):
-        WordCache("model").get(["dog"])
-
-
-def test_word_cache_that_cannot_be_written_warns_once(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("CLESEARCH_CACHE", str(write(tmp_path / "file", "")))
-    cache = WordCache("model")
-    cache.put({"dog": b"vector"})
-    assert cache.get(["dog"]) == {}
-    assert caplog.text.count("CLESEARCH_CACHE") == 1
 
 
 class TestModelFolders:

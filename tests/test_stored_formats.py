@@ -4,12 +4,14 @@
 `hybrid`, updated with one new document and one deleted, and searched with `ensemble`.
 """
 
+import json
 import shutil
 
 import pytest
 from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot
 
 from clesearch import Searcher, build_index, open_space, update_index
+from clesearch.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
 
 TEXTS = {docid: text for docid, text in DOCUMENTS.items() if docid != "d0"} | {"new": "Ein Welpe im Schnee"}
@@ -39,6 +41,20 @@ def test_every_word_finds_its_documents(stored, model):
     for word, translation in list(GERMAN.items())[:6]:
         best = next(iter(scores(stored / "index", word, model=model)))
         assert translation in TEXTS[best].split()
+
+
+def test_verify_finds_nothing_to_mend(stored, cli):
+    before = snapshot(stored)
+    assert cli("verify", index=stored / "index") == (0, "", f"{stored / 'index'} is sound\n")
+    assert snapshot(stored) == before
+
+
+def test_mended_index_has_a_manifest_that_lists_only_what_is_there(stored):
+    index = stored / "index"
+    (index / "dense/indexed/centred/vectors.npy").write_bytes(b"damaged")
+    assert next(iter(scores(index, "puppy snow"))) == "new"
+    listed = json.loads((index / "manifest.json").read_text())["checksums"]
+    assert "corpus/words" in listed and listed == {name: sampled_checksum(index / name) for name in listed}
 
 
 def test_index_can_be_updated_and_its_space_indexed_with(stored, collection):

@@ -7,10 +7,10 @@ from typing import Any
 
 import xxhash
 
-from clesearch.checksums import checksums, first_changed
+from clesearch.checksums.listing import Listing, outside_seals
 from clesearch.errors import InputError
 
-_OWN_FIELDS = ("kind", "format", "files", "checksums", "checksum")
+_OWN_FIELDS = ("kind", "format", "files", "checksums", "whole", "checksum")
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,29 @@ class ManifestFile:
         return path.is_file() and f'"clesearch {self.kind}"'.encode() in path.read_bytes()
 
     def write(self, folder: Path, content: dict[str, Any]) -> None:
-        """Written last: it has a checksum of itself and of every file that is there, so that `read` notices damage."""
-        sums = checksums(folder)
-        sums.pop(self.name, None)
+        """Written last, with checksums of itself and of every file outside sealed folders, so `read` notices damage."""
+        listing = Listing.of(folder, but=self.name)
+        if changed := listing.first_against_its_footer(folder):
+            raise InputError(f"the {self.kind} is damaged ({changed} has changed); build it again")
+        (folder / self.name).write_bytes(self._encoded(folder, content, listing))
+
+    def without_sealed_folders(self, folder: Path, manifest: dict[str, Any]) -> bytes:
+        """The manifest, no longer listing what can be built again, as format 1 may. Other checksums stay."""
+        sampled, whole = listing_in(manifest)
+        return self._encoded(folder, manifest, Listing({name: sampled[name] for name in outside_seals(sampled)}, whole))
+
+    def _encoded(self, folder: Path, content: dict[str, Any], listing: Listing) -> bytes:
         content = {name: value for name, value in content.items() if name not in _OWN_FIELDS}
         manifest = {"kind": f"clesearch {self.kind}", "format": self.version, **content}
-        manifest["files"] = {name: (folder / name).stat().st_size for name in sums}
-        manifest["checksums"] = sums
-        manifest["checksum"] = _own_checksum(json.loads(json.dumps(manifest)))
-        (folder / self.name).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        manifest["files"] = {name: (folder / name).stat().st_size for name in listing.sampled}
+        manifest["checksums"] = listing.sampled
+        manifest = json.loads(json.dumps(manifest))
+        manifest["whole"] = {"for": _checksum(manifest), "checksums": listing.whole}
+        manifest["checksum"] = _checksum(manifest)
+        return (json.dumps(manifest, indent=1) + "\n").encode()
 
-    def read(self, folder: Path) -> dict[str, Any]:
+    def read(self, folder: Path, reread: str = "") -> dict[str, Any]:
+        """Checks the files too. Those that fit the pattern `reread` are read whole even if verified before."""
         if not folder.exists():
             raise InputError(f"no such {self.kind}", folder)
         if not (folder / self.name).is_file():
@@ -48,17 +60,17 @@ class ManifestFile:
                 )
                 raise InputError(f"the {self.kind} {cause}", folder)
             sizes = dict(manifest["files"])
-            sums = dict(manifest["checksums"])
+            listing = listing_in(manifest)
         except InputError:
             raise
         except (ValueError, KeyError, TypeError):
             raise self.damaged(folder, f"{self.name} cannot be read") from None
-        if manifest.get("checksum") != _own_checksum(manifest):
+        if manifest.get("checksum") != _checksum(manifest, "checksum"):
             raise self.damaged(folder, f"{self.name} has changed")
-        for name, size in sizes.items():
-            if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+        for name in outside_seals(sizes):
+            if not (folder / name).is_file() or (folder / name).stat().st_size != sizes[name]:
                 raise self.damaged(folder, f"{name} is missing or has changed size")
-        if changed := first_changed(folder, sums):
+        if changed := listing.first_changed(folder, reread):
             raise self.damaged(folder, f"{changed} has changed")
         return manifest
 
@@ -67,6 +79,13 @@ class ManifestFile:
         return InputError(f"the {self.kind} is damaged ({cause}); {advice}", folder)
 
 
-def _own_checksum(manifest: dict[str, Any]) -> str:
-    fields = {name: value for name, value in manifest.items() if name != "checksum"}
+def listing_in(manifest: dict[str, Any]) -> Listing:
+    whole = manifest.get("whole")
+    # A version that does not know this field copies it into the manifest of an updated index, where it is wrong.
+    is_valid = isinstance(whole, dict) and whole["for"] == _checksum(manifest, "whole", "checksum")
+    return Listing(dict(manifest["checksums"]), dict(manifest["whole"]["checksums"]) if is_valid else {})
+
+
+def _checksum(manifest: dict[str, Any], *left_out: str) -> str:
+    fields = {name: value for name, value in manifest.items() if name not in left_out}
     return xxhash.xxh3_64_hexdigest(json.dumps(fields, sort_keys=True).encode())

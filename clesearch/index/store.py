@@ -1,5 +1,6 @@
 """An index folder: its manifest, its parts, and the data derived from them for each space."""
 
+import logging
 import os
 import tempfile
 from abc import ABC, abstractmethod
@@ -11,25 +12,33 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 import orjson
 
 from clesearch.arrays import Floats, Ints
+from clesearch.checksums.listing import SEAL
+from clesearch.checksums.seal import State, identity, rebase, state_of
 from clesearch.errors import AnyPath, InputError, first_line
-from clesearch.formats.manifest import ManifestFile
+from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.lexicon import Embedder, Lexicon, word_embedder, write_lexicon
+from clesearch.index.recount import TOKENS, tokens_fit_frequencies
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.index.whitening import Whitening, WordSums, write_whitening
 from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.space.base import Space
 from clesearch.space.sources import reopen_space
-from clesearch.staging import build_once
+from clesearch.staging import build_once, clear_leftovers, staged_file
 from clesearch.text.languages import Language, find_language
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 MANIFEST = ManifestFile("index", "manifest.json", version=1)
+
+_MADE_FROM = {"whitening": "centred", "whitened": "whitening", "from": "centred", "agg": "words"}
+"""By the first word of a part's name. A part fits only the very one that it was made from, and is mended with it."""
 
 
 class Found(NamedTuple):
@@ -51,6 +60,9 @@ class Index(ABC):
         """`unfinished` is the manifest of an index that is being built, and has none on disk yet."""
         self.manifest, self._is_unfinished = unfinished or MANIFEST.read(Path(folder)), bool(unfinished)
         self.folder = Path(folder).resolve()
+        self._rereads = False
+        if not unfinished:
+            self._require_recount()
         self.size: int = self.manifest["documents"]
         self.language = find_language(self.manifest["language"])
         self.analyzer = Analyzer(self.language, self.manifest["stemmer"])
@@ -58,6 +70,7 @@ class Index(ABC):
         self._fingerprint = self.manifest["space"] and self.manifest["space"]["fingerprint"]
         self.vocabulary = self._load(self.folder / "corpus", lambda folder: Vocabulary(folder, self.size))
         self._parts: dict[Path, object] = {}
+        self._identities: dict[Path, str | None] = {}
 
     documents: Documents
     """Those whose words the folder holds: all of them, or a sample."""
@@ -79,6 +92,17 @@ class Index(ABC):
     def is_current(self) -> bool:
         """Whether the index has been neither updated nor rebuilt since it was opened."""
         return self._is_unfinished or build_of(self.folder) == str(self._build)
+
+    def reread(self, pattern: str = "*") -> None:
+        """Read every byte of the files that fit, and of each part from now on, whatever is on record as verified."""
+        MANIFEST.read(self.folder, pattern)
+        self._rereads = True
+        self._require_recount()
+
+    def _require_recount(self) -> None:
+        is_sampled = TOKENS in listing_in(self.manifest).only_sampled(self.folder)
+        if is_sampled and not tokens_fit_frequencies(self.folder, self._rereads):
+            raise MANIFEST.damaged(self.folder, f"{TOKENS} no longer fits the words' frequencies")
 
     def indexed_space(self) -> Space:
         if self.manifest["space"] is None:
@@ -125,20 +149,51 @@ class Index(ABC):
         return Path("dense", "indexed" if space.fingerprint == self._fingerprint else space.fingerprint, name)
 
     def part(self, space: Space | None, name: str, load: Callable[[Path], T], build: Callable[[Path], None]) -> T:
-        """A folder that is built on first need: in the index, or for now if that cannot be written."""
+        """A folder that is built on first need, and again if it is damaged."""
+        if (place := self.place(space, name)) not in self._parts:
+            source = _MADE_FROM.get(name.partition("-")[0])
+            folder = self._sound_part(place, build, source and self._identities[place.with_name(source)])
+            self._identities[place] = identity(folder)
+            self._parts[place] = self._load(folder, load)
+        return cast(T, self._parts[place])
+
+    def _sound_part(self, place: Path, build: Callable[[Path], None], basis: str | None) -> Path:
+        """In the index, or in a folder for now if that cannot be written."""
 
         def build_if_current(new: Path) -> None:
             build(new)
-            if not self.is_current():  # what was built would land in the index that has taken this one's place
-                raise InputError("the index changed while it was being opened; try again", self.folder)
+            self.prepare_to_replace(place)
 
-        if (place := self.place(space, name)) not in self._parts:
-            if self.is_current() and ((self.folder / place).exists() or os.access(self.folder / "dense", os.W_OK)):
-                folder = build_once(self.folder / place, build_if_current)
-            else:
-                folder = build_once(Path(self._scratch.name) / place, build)
-            self._parts[place] = self._load(folder, load)
-        return cast(T, self._parts[place])
+        if self.is_current():
+            folder = self.folder / place
+            if self._is_unfinished:  # an update has copied it, and has kept what it rests on
+                rebase(folder, basis)
+            state = state_of(folder, basis, self._rereads)
+            if state is State.SOUND or (state is State.ONLY_SAMPLED and not self.is_writable):
+                clear_leftovers(folder.parent)
+                return folder
+            if folder.exists():
+                log.warning("%s: %s, so it is built again", folder, state.value)
+            if self.is_writable:
+                return build_once(folder, build_if_current, basis)
+        return build_once(Path(self._scratch.name) / place, build, basis)
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.folder / "dense" if (self.folder / "dense").exists() else self.folder, os.W_OK)
+
+    def prepare_to_replace(self, place: Path) -> None:
+        """A manifest that lists the part's files would be wrong afterwards."""
+        is_listed = not self._is_unfinished and (place / SEAL).as_posix() in self.manifest["checksums"]
+        if is_listed and not (self.folder / SEAL).exists():  # a sealed copy from a cluster must stay as it is
+            with staged_file(self.folder / MANIFEST.name) as stream:
+                self._require_current()  # a later swap takes the staged file away with the old folder
+                stream.write(MANIFEST.without_sealed_folders(self.folder, self.manifest))
+        self._require_current()
+
+    def _require_current(self) -> None:
+        if not self.is_current():  # what was built would land in the index that has taken this one's place
+            raise InputError("the index changed while it was being opened; try again", self.folder)
 
     def _load(self, folder: Path, load: Callable[[Path], T]) -> T:
         try:

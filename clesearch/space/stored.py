@@ -12,9 +12,10 @@ import numpy as np
 import xxhash
 
 from clesearch.arrays import Floats, load_mapped, save_array
+from clesearch.checksums.verified import passes
 from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.lines import read_list, write_list
-from clesearch.formats.manifest import ManifestFile
+from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.space.vectors import WordVectors
 from clesearch.staging import staged_folder
 from clesearch.text.languages import Language, find_language
@@ -38,9 +39,10 @@ class StoredSpace:
         self.folder: Path | None = None
 
     @classmethod
-    def load(cls, folder: AnyPath) -> "StoredSpace":
+    def load(cls, folder: AnyPath, reread: bool = False) -> "StoredSpace":
+        """With `reread`, every byte is checked even if it has been verified before."""
         path = Path(folder)
-        manifest = MANIFEST.read(path)
+        manifest = MANIFEST.read(path, "*" if reread else "")
         try:
             sides = [
                 WordVectors(find_language(code), read_list(path / f"{code}.words"), load_mapped(path / f"{code}.npy"))
@@ -52,6 +54,9 @@ class StoredSpace:
             raise MANIFEST.damaged(path, first_line(error)) from None
         if any(len(side.words) != len(side.matrix) for side in sides):
             raise MANIFEST.damaged(path, "the words and the vectors differ in number")
+        sampled = [path / name for name in listing_in(manifest).only_sampled(path)]
+        if sampled and not passes(sampled, space.fingerprint, space._content_hash, reread):
+            raise MANIFEST.damaged(path, "its words or vectors have changed")
         if space.record.get("failed"):
             log.warning("%s: this space failed its check when it was aligned", folder)
         space.folder = path.resolve()
@@ -70,6 +75,9 @@ class StoredSpace:
 
     @cached_property
     def fingerprint(self) -> str:
+        return self._content_hash()
+
+    def _content_hash(self) -> str:
         digest = xxhash.xxh3_64()
         for code, side in sorted(self.sides.items()):
             digest.update("\n".join([code, *side.words]).encode())

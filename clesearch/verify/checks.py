@@ -1,0 +1,96 @@
+"""Checks that trust no record of what was verified before."""
+
+import logging
+import shutil
+from contextlib import closing
+from itertools import product
+from pathlib import Path
+
+from clesearch.checksums.seal import State, basis_of, state_of
+from clesearch.errors import AnyPath, InputError
+from clesearch.formats.manifest import listing_in
+from clesearch.index.dense import Weighting
+from clesearch.index.local import LocalIndex
+from clesearch.index.recount import TOKENS
+from clesearch.space.base import Space
+from clesearch.space.cache import WordCache
+from clesearch.space.stored import StoredSpace
+from clesearch.text.languages import find_language
+
+log = logging.getLogger(__name__)
+
+_WEIGHTINGS = [Weighting(idf, stored_lengths) for idf, stored_lengths in product([True, False], repeat=2)]
+
+
+def verify_space(space: Space) -> None:
+    parts = space.reference.get("parts", [space.reference])
+    for part in parts:
+        if part["kind"] == "stored":
+            StoredSpace.load(part["path"], reread=True)
+    if any(part["kind"] == "encoder" for part in parts):
+        for cache in WordCache.of_all_encoders():
+            if not cache.verify():
+                log.warning("%s: was damaged; the words that were lost are encoded again on next need", cache.path)
+
+
+def verify_index(folder: AnyPath, named: Space | None) -> list[str]:
+    """Returns what could only be sampled. `named` has been verified, and may be the indexed space in a new place."""
+    with closing(LocalIndex(folder)) as index:
+        index.reread()
+        spaces = [named] if named else []
+        if index.manifest["space"] and index.manifest["space"]["fingerprint"] != (named and named.fingerprint):
+            spaces.append(index.indexed_space())
+            verify_space(spaces[-1])
+        sampled = [name for name in listing_in(index.manifest).only_sampled(index.folder) if name != TOKENS]
+        if not index.is_writable:
+            return sampled + _verify_read_only_parts(index)
+        if spaces or (index.folder / "forms").exists():
+            _ = index.forms
+        for space in spaces:
+            _mend_parts(index, space)
+        _drop_damaged_parts(index, but=[index.folder / index.place(space, "") for space in spaces])
+        return sampled
+
+
+def _mend_parts(index: LocalIndex, space: Space) -> None:
+    """Asking for a part verifies it and what it was made from, and builds them again if need be."""
+    folder = index.folder / index.place(space, "")
+    getters = {
+        "centred": index.centred_words,
+        "whitening": index.whitening,
+        "whitened": index.whitened,
+        "words": index.lexicon,
+    }
+    for name, get in getters.items():
+        if (folder / name).exists():
+            get(space)
+    for weighting in _WEIGHTINGS:
+        if (folder / weighting.name).exists():
+            index.dense(space, weighting)
+    for side in sorted(folder.glob("from-*")):
+        index.query_side(space, find_language(side.name.removeprefix("from-")))
+
+
+def _drop_damaged_parts(index: LocalIndex, but: list[Path]) -> None:
+    """Those of spaces that are not at hand."""
+    for part in _parts(index):
+        if part.parent not in [*but, index.folder] and (state := _state(part)) is not State.SOUND:
+            log.warning("%s: %s, so the next search that needs it builds it again", part, state.value)
+            index.prepare_to_replace(part.relative_to(index.folder))
+            shutil.rmtree(part)
+
+
+def _verify_read_only_parts(index: LocalIndex) -> list[str]:
+    states = {part: _state(part) for part in _parts(index)}
+    for part, state in states.items():
+        if state is State.DAMAGED:
+            raise InputError("is damaged, and cannot be built again where it is read-only", part)
+    return [part.relative_to(index.folder).as_posix() for part, state in states.items() if state is not State.SOUND]
+
+
+def _parts(index: LocalIndex) -> list[Path]:
+    return sorted(filter(Path.is_dir, [*index.folder.glob("forms"), *index.folder.glob("dense/*/[!.]*")]))
+
+
+def _state(part: Path) -> State:
+    return state_of(part, basis_of(part), reread=True)
