@@ -15,3 +15,9 @@ class Closable(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def forget(owner: object, *attributes: str) -> None:
+    """A mapped file has no `close`. It goes with the last reference to it, so a closed owner must keep none."""
+    for name in attributes:
+        vars(owner).pop(name, None)

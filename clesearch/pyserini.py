@@ -15,7 +15,7 @@ import numpy as np
 import orjson
 
 from clesearch.arrays import Floats
-from clesearch.closable import Closable
+from clesearch.closable import Closable, forget
 from clesearch.errors import AnyPath, InputError
 from clesearch.index.local import LocalIndex
 from clesearch.lucene import jvm
@@ -167,7 +167,7 @@ class AggIdfQueryEncoder(Closable):
         opened = None if space is None else open_space(space)
         self._ranker = open_ranker(index, lambda found: Ranker(found, opened, language, settings))
         assert isinstance(self._ranker.stages.aggregator, Summed)
-        self._aggregator = self._ranker.stages.aggregator
+        self._aggregator, self._closed = self._ranker.stages.aggregator, False
         self.index_dir = str(self._aggregator.documents.folder)
         """The documents' vectors, built if need be. For a read-only index the folder lasts until `close`."""
 
@@ -179,9 +179,14 @@ class AggIdfQueryEncoder(Closable):
     def encode_batch(self, queries: Sequence[str]) -> Floats:
         if isinstance(queries, str) or not len(queries) or not all(isinstance(query, str) for query in queries):
             raise InputError("expected a list of one or more queries, each a string")
+        if self._closed:
+            raise ValueError("the encoder is closed")
         vectors = self._aggregator(Queries(list(queries), self._language, self._split))
         vectors[~vectors.any(axis=1)] = np.nan
         return vectors
 
     def close(self) -> None:
-        self._ranker.close()
+        if not self._closed:
+            self._closed = True
+            self._ranker.close()
+            forget(self, "_ranker", "_aggregator")

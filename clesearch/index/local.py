@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from clesearch.closable import forget
 from clesearch.errors import AnyPath
 from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import DenseIndex, Weighting, write_dense
@@ -71,3 +72,4 @@ class LocalIndex(Index):
         if "lucene" in vars(self):
             self.lucene.close()
         super().close()
+        forget(self, "documents", "vocabulary", "_parts")

@@ -1,7 +1,6 @@
 """Starting Java from pip, and calling it safely from several threads."""
 
 import importlib.util
-import itertools
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +16,7 @@ JAVA_LOCK = threading.RLock()
 share, so without the lock one thread's call can land on another thread's object. Long calls use `bind` instead."""
 
 _SHORT_RUN_BYTES = 32 << 20  # at 14 MB the optimising compiler costs a fifth of the time; at 280 MB it saves a tenth
-_bindings = itertools.count()
+_this_thread = threading.local()
 
 
 def anserini_jar() -> Path:
@@ -51,6 +50,9 @@ def start() -> Any:
             jnius_config.add_options("-Xrs", "--enable-native-access=ALL-UNNAMED")
             if not any(option.startswith("-XX:+Use") for option in jnius_config.get_options()):
                 jnius_config.add_options("-XX:+UseSerialGC")
+            if not any(option.startswith("-Xms") for option in jnius_config.get_options()):
+                # The heap grows with need. By default it starts at 1/64 of the machine's memory, which garbage fills.
+                jnius_config.add_options("-Xms32m")
         import jnius
 
         if float(jnius.autoclass("java.lang.System").getProperty("java.specification.version")) < 21:
@@ -89,17 +91,60 @@ def view(class_name: str, signatures: Mapping[str, str]) -> Callable[[Any], Any]
     import jnius
 
     members = {name: jnius.JavaMethod(signature) for name, signature in signatures.items()}
-    members["__javaclass__"] = class_name.replace(".", "/")
-    with JAVA_LOCK:
-        meta = jnius.MetaJavaClass
-        viewed = meta.__new__(meta, class_name, (jnius.JavaClass,), members, classparams=("bound", next(_bindings)))
-    return partial(jnius.cast, viewed)
+    return partial(jnius.cast, _new_class(class_name, members))
 
 
 def bind(instance: Any, class_name: str, method: str, signature: str) -> Callable[..., Any]:
     """A method with a receiver of its own, which any thread may call without `JAVA_LOCK`."""
-    bound: Callable[..., Any] = getattr(view(class_name, {method: signature})(instance), method)
-    return bound
+    import jnius
+
+    # The class has the method only for a moment. It lives on, and would keep the receiver alive with it.
+    with JAVA_LOCK:
+        bare = _bare_class(class_name)
+        setattr(bare, method, jnius.JavaMethod(signature))
+        try:
+            bound = getattr(jnius.cast(bare, instance), method)
+        finally:
+            delattr(bare, method)
+
+    def call(*arguments: Any) -> Any:
+        _detach_at_exit()
+        return bound(*arguments)
+
+    return call
+
+
+def _detach_at_exit() -> None:
+    """pyjnius attaches a thread to Java and never detaches it, so Java would keep each closed searcher's threads."""
+    if not hasattr(_this_thread, "attachment") and threading.current_thread() is not threading.main_thread():
+        _this_thread.attachment = _Attachment()
+
+
+class _Attachment:
+    """A thread's local data is dropped by the thread itself as it ends, unless the interpreter ends first."""
+
+    def __init__(self) -> None:
+        import jnius
+
+        self._detach, self._thread = jnius.detach, threading.get_ident()
+
+    def __del__(self, running_thread: Callable[[], int] = threading.get_ident) -> None:
+        if running_thread() == self._thread:
+            self._detach()
+
+
+@cache
+def _bare_class(class_name: str) -> Any:
+    return _new_class(class_name, {})
+
+
+def _new_class(class_name: str, members: dict[str, Any]) -> Any:
+    """pyjnius keeps one class for each name and `classparams`. Ours displace each other, but never its own."""
+    import jnius
+
+    meta, members = jnius.MetaJavaClass, members | {"__javaclass__": class_name.replace(".", "/")}
+    with JAVA_LOCK:
+        return meta.__new__(meta, class_name, (jnius.JavaClass,), members, classparams=("clesearch",))
 
 
 def cast(instance: Any, class_name: str) -> Any:

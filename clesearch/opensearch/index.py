@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clesearch.arrays import Floats, Ints
+from clesearch.closable import forget
 from clesearch.errors import InputError
 from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
@@ -107,3 +108,4 @@ class ClusterIndex(Index):
     def close(self) -> None:
         self._connection.close()
         super().close()
+        forget(self, "documents", "vocabulary", "_parts")

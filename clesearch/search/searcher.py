@@ -92,16 +92,14 @@ class Searcher(Closable):
         except BaseException:
             self.close()
             raise
+        self.indexes = [ranker.index for ranker in self._rankers]
         if len(sources) > 1 and not self.settings.prefix_ids and cluster is None:
             _report_shared_ids(self.indexes)
 
     @property
-    def indexes(self) -> list[Index]:
-        return [ranker.index for ranker in self._rankers]
-
-    @property
     def prefixed_indexes(self) -> list[tuple[str, Index]]:
         """Each index, with what stands before its ids."""
+        self._require_open()
         return list(zip(self._prefixes, self.indexes, strict=True))
 
     @property
@@ -187,7 +185,6 @@ class Searcher(Closable):
 
     def stored(self, docid: str, language: Language | None = None) -> Stored:
         """As `text`, with the language; given one, only its indexes are asked."""
-        self._require_open()
         docid = unicodedata.normalize("NFC", str(docid))
         for prefix, index in self.prefixed_indexes:
             with suppress(KeyError):
@@ -196,10 +193,10 @@ class Searcher(Closable):
         raise UnknownDocument(f"the index has no document {docid!r}")
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            for ranker in self._rankers:
-                ranker.close()
+        """Releases its files and memory at once."""
+        self._closed = True
+        while self._rankers:
+            self._rankers.pop().close()
 
     def _queries(self, topics: Mapping[str, str], edits: Edits | None = None) -> Queries:
         self._require_open()

@@ -1,7 +1,6 @@
 """The parts that a model's row and the settings call for."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from clesearch.index.dense import Weighting
@@ -24,10 +23,11 @@ class Stages:
     """A stage is None where the model has no such thing, or λ gives it no weight."""
 
     def __init__(self, index: Index, space: Space | None, language: Language, settings: Settings) -> None:
-        self._index, self._given_space, self._language, self._settings = index, space, language, settings
+        self._index, self._language, self._settings = index, language, settings
         self._model = model = MODELS[settings.model]
-        if space is not None:
-            self._require_languages(space)
+        # Not cached properties: before Python 3.12, all objects take turns at one, and a matcher can take minutes.
+        self._space = None if space is None else self._require_languages(space)
+        self._matcher: WordMatcher | None = None
         self.aggregator = None if model.fusion and settings.lambda_ == 1 else self._aggregator()
         self.translator = None if model.fusion and settings.lambda_ == 0 else self._translator()
         is_rescored = model.fusion == "scores" and "alignment" not in settings.without
@@ -38,9 +38,11 @@ class Stages:
 
             self.reranker = rerank.Reranker(settings.rerank)
 
-    @cached_property
+    @property
     def space(self) -> Space:
-        return self._given_space or self._require_languages(self._index.indexed_space())
+        if self._space is None:
+            self._space = self._require_languages(self._index.indexed_space())
+        return self._space
 
     def weighted(self, queries: Queries) -> Sequence[WeightedQuery]:
         """Translated once, however many hits are then explained."""
@@ -48,9 +50,11 @@ class Stages:
             queries.weighted[self] = self.translator(queries) if self.translator else [()] * len(queries)
         return queries.weighted[self]
 
-    @cached_property
+    @property
     def matcher(self) -> WordMatcher:
-        return WordMatcher(self._index, self.space, self._language, self._settings)
+        if self._matcher is None:
+            self._matcher = WordMatcher(self._index, self.space, self._language, self._settings)
+        return self._matcher
 
     def _require_languages(self, space: Space) -> Space:
         space.require(self._index.language)

@@ -1,8 +1,17 @@
+import gc
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 from support import T5, write_jsonl
 
 from clesearch import InputError, Searcher, build_index
 from clesearch.formats.runs import read_run
+from clesearch.lucene.jvm import JAVA_LOCK, bind, java
+from clesearch.search import stages
 
 
 @pytest.fixture
@@ -57,6 +66,73 @@ def test_closed_searcher_says_so(searcher):
     searcher.close()
     with pytest.raises(ValueError, match="closed"):
         searcher.search("dog")
+
+
+@pytest.fixture
+def no_collector():
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def files_held(folder):
+    """Descriptors and mappings."""
+    names = Path("/proc/self/maps").read_text().splitlines()
+    for descriptor in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):
+            names.append(str(descriptor.readlink()))
+    return [name for name in names if str(folder) in name]
+
+
+def java_threads():
+    with JAVA_LOCK:
+        return {
+            thread.threadId()
+            for thread in java("java.lang.Thread").getAllStackTraces().keySet().toArray()
+            if thread.getName().startswith("Thread-")
+        }
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads Linux's /proc")
+@pytest.mark.parametrize("model", ["hybrid", "psq", "ensemble", "agg-idf", "agg-add", "tbt-qt", "lm-un"])
+def test_closing_releases_everything_at_once(tmp_path, index, space, no_collector, model):
+    own_index, own_space = shutil.copytree(index, tmp_path / "index"), shutil.copytree(space, tmp_path / "space")
+    threads = java_threads()
+    with Searcher(own_index, "en", model=model, space=None if model == "lm-un" else own_space) as searcher:
+        assert searcher.explain_hits("dog zorblax") and searcher.text("d1") is not None
+        assert files_held(tmp_path)
+    assert files_held(tmp_path) == [] and java_threads() <= threads
+    assert searcher.num_docs == 122 and searcher.is_current()
+
+
+def test_bound_method_takes_its_java_object_with_it(no_collector):
+    receiver = java("java.util.ArrayList")()
+    weak = java("java.lang.ref.WeakReference")(receiver)
+    size = bind(receiver, "java.util.ArrayList", "size", "()I")
+    del receiver
+    java("java.lang.System").gc()
+    assert size() == 0 and not weak.refersTo(None)
+    del size
+    java("java.lang.System").gc()
+    assert weak.refersTo(None)
+
+
+def test_slow_opening_holds_up_no_other(index, monkeypatch):
+    begun, other_is_open, matcher = threading.Event(), threading.Event(), stages.WordMatcher
+
+    def slow_in_german(index, space, language, settings):
+        if language.code == "de":
+            begun.set()
+            assert other_is_open.wait(30)
+        return matcher(index, space, language, settings)
+
+    monkeypatch.setattr(stages, "WordMatcher", slow_in_german)
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(Searcher, index, "de")
+        assert begun.wait(30)
+        Searcher(index, "en").close()
+        other_is_open.set()
+        slow.result().close()
 
 
 def test_language_that_the_space_lacks_is_refused(index):
