@@ -1,5 +1,6 @@
 """Which searchers a server offers, and how each is opened."""
 
+import threading
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -43,6 +44,7 @@ class Catalogue:
         self._indexes, self._cluster, self._prefix_ids, self._glossary = indexes, cluster, prefix_ids, glossary
         self._given = None if space is None else open_space(space)
         self._indexed: dict[str, Space] = {}
+        self._indexed_lock = threading.Lock()
         try:
             spaces = self._spaces()
         except InputError:  # a model that needs the space says so when it is opened
@@ -65,7 +67,6 @@ class Catalogue:
         return choice
 
     def open(self, choice: Choice) -> Searcher:
-        """For one thread at a time."""
         space = self._given
         if MODELS[choice.model].uses_space and len(spaces := self._spaces()) == 1:
             space = spaces[0]
@@ -85,13 +86,14 @@ class Catalogue:
         """Empty if an index has none. They are kept, or every searcher would load an encoder of its own."""
         if self._given:
             return [self._given]
-        spaces = {}
-        for folder, manifest in map(self._manifest, self._indexes):
-            if (reference := manifest["space"]) is None:
-                return []
-            fingerprint = reference["fingerprint"]
-            spaces[fingerprint] = self._indexed.get(fingerprint) or reopen_space(reference, folder)
-        self._indexed = spaces
+        spaces, manifests = {}, list(map(self._manifest, self._indexes))
+        with self._indexed_lock:
+            for folder, manifest in manifests:
+                if (reference := manifest["space"]) is None:
+                    return []
+                fingerprint = reference["fingerprint"]
+                spaces[fingerprint] = self._indexed.get(fingerprint) or reopen_space(reference, folder)
+            self._indexed = spaces
         return list(spaces.values())
 
     def _manifest(self, index: AnyPath) -> tuple[Path, dict[str, Any]]:

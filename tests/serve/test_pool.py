@@ -17,6 +17,7 @@ class Stub:
         self.choice, self.current, self.closed = choice, True, False
 
     def is_current(self):
+        assert threading.current_thread() is not threading.main_thread(), "on the event loop"
         return self.current
 
     def close(self):
@@ -49,6 +50,40 @@ def test_opening_happens_once_and_one_at_a_time_and_holds_up_nobody_else():
     asyncio.run(scenario())
 
 
+def test_default_is_reopened_while_new_languages_are_being_opened():
+    gate = threading.Event()
+
+    def slow(choice):
+        assert choice == EN or gate.wait(30)
+        return Stub(choice)
+
+    async def scenario():
+        pool = SearcherPool(slow, EN)
+        old = await pool.run(EN, itself)
+        waiting = asyncio.gather(pool.run(DE, itself), pool.run(FI, itself))
+        await asyncio.sleep(0.1)
+        old.current = False
+        assert await pool.run(EN, itself) is not old and old.closed and not waiting.done()
+        gate.set()
+        await waiting
+        pool.close()
+
+    asyncio.run(scenario())
+
+
+def test_an_update_closes_the_searchers_that_nobody_asks_for():
+    async def scenario():
+        pool = SearcherPool(Stub, EN)
+        used = [await pool.run(choice, itself) for choice in (EN, DE, FI)]
+        for searcher in used:
+            searcher.current = False
+        await pool.run(EN, itself)
+        assert all(searcher.closed for searcher in used)
+        pool.close()
+
+    asyncio.run(scenario())
+
+
 def test_least_recently_used_goes_but_never_the_default():
     async def scenario():
         pool = SearcherPool(Stub, EN, size=3)
@@ -62,10 +97,10 @@ def test_least_recently_used_goes_but_never_the_default():
 
 def test_outdated_searcher_is_closed_after_its_last_request():
     async def scenario():
-        pool, gate = SearcherPool(Stub, EN), threading.Event()
+        pool, begun, gate = SearcherPool(Stub, EN), threading.Event(), threading.Event()
         old = await pool.run(EN, itself)
-        slow = asyncio.create_task(pool.run(EN, lambda searcher: gate.wait(30) and itself(searcher)))
-        await asyncio.sleep(0)
+        slow = asyncio.create_task(pool.run(EN, lambda searcher: begun.set() or (gate.wait(30) and itself(searcher))))
+        assert await asyncio.to_thread(begun.wait, 30)
         old.current = False
         assert await pool.run(EN, itself) is not old and not old.closed
         gate.set()
