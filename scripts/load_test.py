@@ -1,4 +1,7 @@
-"""Start a server, search it from several clients, and compare every response with a run from the command line."""
+"""Start a server, search it from several clients, and compare every response with a run from the command line.
+
+With --leaks, check instead that what the server holds stays level while it opens and closes searchers.
+"""
 
 import argparse
 import json
@@ -15,6 +18,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
+from leak_test import stays_level
 from testbed import command, server
 
 from clesearch.cli import positive_int
@@ -63,8 +67,14 @@ def main() -> None:
     add("--hits", type=positive_int, default=10, metavar="N")
     add("--clients", type=positive_int, default=8, metavar="N")
     add("--seconds", type=positive_int, default=60, metavar="N")
+    add("--leaks", action="store_true", help="on Linux; it updates a copy of the first index")
+    add("--requests", type=positive_int, default=1000, metavar="N", help="for --leaks (default: %(default)s)")
+    add("--updates", type=positive_int, default=100, metavar="N", help="for --leaks (default: %(default)s)")
     arguments = parser.parse_args()
     language, k, clients = arguments.topic_language, arguments.hits, arguments.clients
+    if arguments.leaks:
+        queries = list(read_topics(arguments.topics, language=find_language(language).code).values())
+        sys.exit(0 if stays_level(arguments.index[0], language, queries, arguments.requests, arguments.updates) else 1)
     flags = [*(f"--index={index}" for index in arguments.index), "--topic-language", language]
     flags += ["--model", arguments.model]
 

@@ -4,6 +4,8 @@ import asyncio
 import json
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -210,3 +212,17 @@ def test_load_test_script(tmp_path, index):
     topics = write_tsv(tmp_path / "topics.tsv", TOPICS)
     printed = python(ROOT / "scripts" / "load_test.py", "--index", index, "--topics", topics, "--seconds", 1)
     assert "errors\t0\nmismatches\t0\n" in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_server_holds_no_more_files_after_many_models_and_updates(tmp_path, index):
+    flags = "--index", index, "--topics", write_tsv(tmp_path / "topics.tsv", TOPICS), "--requests", 25, "--updates", 5
+    done = subprocess.run(
+        [sys.executable, ROOT / "scripts" / "load_test.py", "--leaks", *map(str, flags)], capture_output=True, text=True
+    )
+    rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:]]
+    assert len(rows) == 10, done.stderr
+    # Memory is still warming up in so short a run, so the script's own verdict is not asked for.
+    for samples in (rows[:5], rows[5:]):
+        [(_, _, deleted)] = {tuple(row[1:4]) for row in samples}
+        assert deleted == "0"
