@@ -49,6 +49,12 @@ class Stored(NamedTuple):
     text: str
 
 
+class Located(NamedTuple):
+    explanation: Explanation
+    index_number: int
+    """The place in `Searcher.indexes` of the hit's index. Others may have a document with the same id."""
+
+
 class Searcher(Closable):
     """Searches an index, or several as one, with queries in one language. It may be shared between threads.
 
@@ -150,6 +156,10 @@ class Searcher(Closable):
 
     def explain_hits(self, query: str, k: int = 10, *, edits: Edits | None = None) -> list[Explanation]:
         """What `search` finds, with each hit's text, the parts of its score, and the words that matched."""
+        return [hit.explanation for hit in self.locate_hits(query, k, edits=edits)]
+
+    def locate_hits(self, query: str, k: int = 10, *, edits: Edits | None = None) -> list[Located]:
+        """As `explain_hits`, with the index that each hit is from."""
         queries, rankings, merged = self._rank_one(query, k, edits)
         return [self._explain(queries, rankings, merged, rank) for rank in range(len(merged.docids))]
 
@@ -159,7 +169,7 @@ class Searcher(Closable):
         for k in (_USUAL_DEPTH, self.num_docs if self._cluster is None else MAX_HITS):
             queries, rankings, merged = self._rank_one(query, k, None)
             if docid in merged.docids:
-                return self._explain(queries, rankings, merged, merged.docids.index(docid))
+                return self._explain(queries, rankings, merged, merged.docids.index(docid)).explanation
         raise InputError(f"the document {docid!r} is not a hit for this query")
 
     def translations(self, query: str, *, edits: Edits | None = None) -> dict[str, dict[str, list[Translation]]]:
@@ -183,12 +193,12 @@ class Searcher(Closable):
         """A document's text, from the first index that has it."""
         return self.stored(docid).text
 
-    def stored(self, docid: str, language: Language | None = None) -> Stored:
-        """As `text`, with the language; given one, only its indexes are asked."""
+    def stored(self, docid: str, language: Language | None = None, index_number: int | None = None) -> Stored:
+        """As `text`, with the language. Given a language or an index's number, no other index is asked."""
         docid = unicodedata.normalize("NFC", str(docid))
-        for prefix, index in self.prefixed_indexes:
+        for number, (prefix, index) in enumerate(self.prefixed_indexes):
             with suppress(KeyError):
-                if docid.startswith(prefix) and language in (None, index.language):
+                if docid.startswith(prefix) and language in (None, index.language) and index_number in (None, number):
                     return Stored(docid, index.language, index.text(docid.removeprefix(prefix)))
         raise UnknownDocument(f"the index has no document {docid!r}")
 
@@ -227,7 +237,7 @@ class Searcher(Closable):
         docids, prefix = rankings[0].docids(), self._prefixes[0]
         return Merged([prefix + docid for docid in docids] if prefix else docids, rankings[0].ranking.scores, None)
 
-    def _explain(self, queries: Queries, rankings: Sequence[Ranked], merged: Merged, rank: int) -> Explanation:
+    def _explain(self, queries: Queries, rankings: Sequence[Ranked], merged: Merged, rank: int) -> Located:
         number, place = merged.origins[rank] if merged.origins else (0, rank)
         ranker, (ranking, documents, offset) = self._rankers[number], rankings[number]
         parts = {name: float(part[place]) for name, part in ranking.parts.items()}
@@ -235,7 +245,7 @@ class Searcher(Closable):
         row, clauses = int(ranking.rows[place]), ranker.stages.weighted(queries)[0]
         matches = word_matches(ranker.index, ranker.stages, queries, clauses, documents, row)
         score, language = float(merged.scores[rank]), ranker.index.language.code
-        return Explanation(merged.docids[rank], score, parts, matches, documents.text(row), language)
+        return Located(Explanation(merged.docids[rank], score, parts, matches, documents.text(row), language), number)
 
     def _hit_count(self, k: int) -> int:
         if not isinstance(k, Integral) or k < 1:

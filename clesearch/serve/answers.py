@@ -1,30 +1,28 @@
 """From a searcher to responses."""
 
-from collections.abc import Sequence
-
-from clesearch.search.explain import Explanation
 from clesearch.search.queries import Edits
-from clesearch.search.searcher import Searcher
+from clesearch.search.searcher import Located, Searcher
 from clesearch.serve.catalogue import Catalogue, Choice
 from clesearch.serve.edits import Corrections
-from clesearch.serve.schema import Collection, Document, Hit, Match, Offer, Results, Search
+from clesearch.serve.schema import Collection, Document, Hit, Lookup, Match, Offer, Results, Search
 from clesearch.serve.snippets import marked, snippet
 from clesearch.text.languages import Language, find_language
 
 
 def results(searcher: Searcher, choice: Choice, search: Search, edits: Edits) -> Results:
     corrections = Corrections(searcher, edits)
-    explained = searcher.explain_hits(search.q, search.k, edits=corrections.effective)
+    found = searcher.locate_hits(search.q, search.k, edits=corrections.effective)
     return Results(
         query=search.q,
         language=choice.language,
         model=choice.model,
-        hits=[_hit(rank, explanation, choice) for rank, explanation in enumerate(explained, 1)],
+        hits=[_hit(rank, located, choice) for rank, located in enumerate(found, 1)],
         words=corrections.query_words(search.q) if choice.has_translations else None,
     )
 
 
-def _hit(rank: int, explanation: Explanation, choice: Choice) -> Hit:
+def _hit(rank: int, located: Located, choice: Choice) -> Hit:
+    explanation = located.explanation
     matches = []
     meanings: dict[str, dict[str, float]] = {}
     for match in sorted(explanation.matches, key=lambda match: -match.weight):
@@ -39,6 +37,7 @@ def _hit(rank: int, explanation: Explanation, choice: Choice) -> Hit:
         docid=explanation.docid,
         score=explanation.score,
         rank=rank,
+        index=located.index_number,
         language=explanation.language,
         snippet=snippet(explanation.text, meanings, find_language(explanation.language)),
         matches=matches,
@@ -46,9 +45,9 @@ def _hit(rank: int, explanation: Explanation, choice: Choice) -> Hit:
     )
 
 
-def document(searcher: Searcher, docid: str, language: Language | None, words: Sequence[str]) -> Document:
-    stored = searcher.stored(docid, language)
-    segments = marked(stored.text, words, stored.language) if words else None
+def document(searcher: Searcher, lookup: Lookup, language: Language | None) -> Document:
+    stored = searcher.stored(lookup.docid, language, lookup.index)
+    segments = marked(stored.text, lookup.mark, stored.language) if lookup.mark else None
     return Document(docid=stored.docid, language=stored.language.code, text=stored.text, segments=segments)
 
 

@@ -78,9 +78,7 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True) -> FastAPI:
             language = find_language(lookup.language) if lookup.language else None
         except InputError as error:
             raise BadRequest(str(error)) from None
-        return await pool.run(
-            catalogue.default, lambda searcher: answers.document(searcher, lookup.docid, language, lookup.mark)
-        )
+        return await pool.run(catalogue.default, lambda searcher: answers.document(searcher, lookup, language))
 
     @app.get("/api/info")
     async def info() -> Offer:

@@ -46,8 +46,10 @@ class EditedSearch(Search):
 
 class Lookup(Request):
     docid: str
+    index: int | None = Field(None, ge=0)
+    """As a hit gives it. Without it, the text is from the first index that has the id."""
     language: Name | None = None
-    """The document's language, to choose among indexes that share the id."""
+    """To ask only the indexes in this language."""
     mark: list[Word] = Field([], max_length=MAX_MARKED_WORDS)
     """Words of the document to flag in `segments`."""
 
@@ -81,6 +83,8 @@ class Hit(Record):
     docid: str
     score: float
     rank: int
+    index: int
+    """Which of the server's indexes it is from, counted from 0."""
     language: str
     snippet: Snippet
     matches: list[Match]

@@ -90,6 +90,18 @@ def served(tmp_path_factory, space):
 
 
 @pytest.fixture(scope="session")
+def twins(tmp_path_factory, space):
+    """A server of two German indexes that share an id: a long text on dogs, and one on cats."""
+    home, flags = tmp_path_factory.mktemp("twins"), []
+    for word in ("Hund", "Katze"):
+        texts = {"same": f"{word} " * 100 + f"Ende-{word}", word: "Haus"}
+        build_index(write_jsonl(home / "docs.jsonl", texts), home / word, "de", space=space)
+        flags += ["--index", home / word]
+    with running(home / "server.log", *flags, "--topic-language", "de", "--model", "lm-un") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
 def server(served):
     with running(served.parent / "server.log", "--index", served) as client:
         yield client

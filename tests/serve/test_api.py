@@ -68,6 +68,16 @@ def test_document_and_offer(server, odd_documents):
     assert offer["languages"] == ["de", "en"] and "mt-ir" not in offer["models"]
 
 
+def test_hit_leads_to_its_own_text_when_indexes_share_its_id(twins):
+    for number, word in enumerate(["Hund", "Katze"]):
+        [hit] = twins.get("/api/search", q=word).json["hits"]
+        assert (hit["docid"], hit["index"]) == ("same", number)
+        assert twins.get("/api/document", docid="same", index=number).json["text"].endswith(f"Ende-{word}")
+    assert twins.get("/api/document", docid="Hund", index=1).failed(404)
+    assert twins.get("/api/document", docid="same", index=2).failed(404)
+    assert twins.get("/api/document", docid="same", index=-1).failed(400, "index")
+
+
 def test_openapi_types_every_response(server):
     paths = server.get("/openapi.json").json["paths"]
     assert set(paths) == {"/api/search", "/api/document", "/api/info"}

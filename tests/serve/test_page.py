@@ -115,6 +115,14 @@ def test_whole_document_opens_on_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.parametrize("word", ["Hund", "Katze"])
+def test_whole_document_is_the_hits_own_when_indexes_share_its_id(browser, twins, word):
+    with browser.new_page() as page:
+        page.goto(f"http://127.0.0.1:{twins.port}/?q={word}")
+        page.get_by_role("button", name="Whole document").click()
+        expect(page.locator(".text.whole")).to_contain_text(f"Ende-{word}")
+
+
 def test_loading_stale_empty_and_failed_searches(page, server):
     held, status = [], page.get_by_role("status")
     page.route(

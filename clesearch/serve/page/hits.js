@@ -42,7 +42,7 @@ export function hitItem(hit, queryLanguage) {
 async function wholeText(hit) {
   const words = new Set(hit.matches.filter((match) => match.marked).map((match) => match.document_word));
   const marks = [...words].slice(0, MAX_MARKED_WORDS).map((word) => ["mark", word]);
-  const found = await call(`document?${new URLSearchParams([["docid", hit.docid], ["language", hit.language], ...marks])}`);
+  const found = await call(`document?${new URLSearchParams([["docid", hit.docid], ["index", hit.index], ...marks])}`);
   return found.segments ?? [{ text: found.text, matched: false }];
 }
 
