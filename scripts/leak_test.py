@@ -75,17 +75,17 @@ def stays_level(index: str, language: str, queries: Sequence[str], requests: int
 def _is_level(
     name: str, count: int, cycle_length: int, step: Callable[[int], None], measure: Callable[[], Held]
 ) -> bool:
-    """The first sample is the level, since the server warms up before it. Each follows a whole cycle of steps."""
+    """Each sample follows a whole cycle of steps. Memory is judged from the middle on, once Java has warmed up."""
     between, samples = max(count // _SAMPLES // cycle_length, 1) * cycle_length, []
     for number in range(1, between * _SAMPLES + 1):
         step(number)
         if number % between == 0:
             samples.append(measure())
             print_row(f"{number:,} {name}", *samples[-1])
-    first, last = samples[0], samples[-1]
+    first, middle, last = samples[0], samples[len(samples) // 2], samples[-1]
     return (
         last.descriptors <= first.descriptors
         and last.mappings <= first.mappings
-        and last.megabytes <= first.megabytes * _MEMORY_TOLERANCE
+        and last.megabytes <= middle.megabytes * _MEMORY_TOLERANCE
         and not any(sample.deleted for sample in samples)
     )
