@@ -198,6 +198,38 @@ def test_update_gives_whole_checksums_and_none_to_lucenes_files(either):
     assert set(listing_in(json.loads((either / "index/manifest.json").read_text())).whole) == {"corpus/tokens.npy"}
 
 
+def test_first_start_after_an_update_reads_nothing_whole(world, readings):
+    search(world)
+    update_index(world / "index", {"new": WORDS[0]}, space=world / "space")
+    readings.clear()
+    assert search(world) and not readings
+
+
+@pytest.mark.parametrize("pattern", [STORED_FIELDS, TOKENS])
+def test_update_does_not_make_damage_look_right(world, monkeypatch, pattern):
+    search(world)
+    rot(largest(world, pattern), monkeypatch)
+    with pytest.raises(InputError, match="is damaged"):
+        update_index(world / "index", {"new": WORDS[0]}, space=world / "space")
+        search(world)
+
+
+def test_update_does_not_copy_damaged_vectors(world, monkeypatch, caplog):
+    search(world)
+    rot(world / VECTORS, monkeypatch)
+    update_index(world / "index", {"new": WORDS[0]}, space=world / "space")
+    assert "centred: is damaged" in caplog.text
+
+
+def test_adopted_index_is_held_to_lucenes_checksums(world, monkeypatch, cli):
+    build_index(world / "index/lucene", world / "adopting", "de", space="none")
+    assert cli("verify", index=world / "adopting").code == 0
+    rot(largest(world, STORED_FIELDS), monkeypatch)
+    assert cli("verify", index=world / "adopting").refused("Pyserini index is damaged", ".fdt")
+    with pytest.raises(InputError, match="Pyserini index is damaged"):
+        scores(world / "adopting", WORDS[0], model="lm-un")
+
+
 def test_whole_checksums_that_were_copied_into_another_manifest_do_not_count(world):
     path = world / "index/manifest.json"
     whole = json.loads(path.read_text())["whole"] | {"checksums": {"corpus/tokens.npy": "of an earlier file"}}

@@ -9,6 +9,7 @@ from typing import Any
 
 import xxhash
 
+from clesearch.checksums.listing import fits_lucene_footer
 from clesearch.errors import InputError
 from clesearch.formats.ids import claim_id
 from clesearch.formats.records import Record
@@ -28,7 +29,11 @@ def is_lucene_index(folder: Path) -> bool:
     return folder.is_dir() and any(folder.glob("segments_*"))
 
 
-def open_adopted(folder: Path) -> LuceneReader:
+def open_adopted(folder: Path, reread: bool = False) -> LuceneReader:
+    """With `reread`, every byte is checked even if it has been verified before."""
+    for path in sorted(filter(Path.is_file, folder.glob("_*"))):
+        if not fits_lucene_footer(path, reread):
+            raise InputError(f"the Pyserini index is damaged ({path.name} has changed); build it again", folder)
     with java_errors_as(lambda cause: InputError(f"cannot be read by this Pyserini ({cause})", folder)):
         return LuceneReader(folder)
 
@@ -73,12 +78,12 @@ def reference_to_adopted(folder: Path, index_folder: Path) -> dict[str, Any]:
     return {"path": str(folder), "relative_path": os.path.relpath(folder, index_folder), "commit": _commit(folder)}
 
 
-def reopen_adopted(reference: dict[str, Any], index_folder: Path) -> LuceneReader:
+def reopen_adopted(reference: dict[str, Any], index_folder: Path, reread: bool = False) -> LuceneReader:
     """Where it was, or where it lay relative to our index."""
     places = [Path(reference["path"]), index_folder / reference["relative_path"]]
     for place in filter(is_lucene_index, places):
         if _commit(place) == reference["commit"]:
-            return open_adopted(place)
+            return open_adopted(place, reread)
     state = "has changed" if any(map(is_lucene_index, places)) else "is gone"
     raise InputError(f"the adopted Pyserini index {state}; adopt it again with --overwrite", places[0])
 

@@ -11,7 +11,7 @@ import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -80,6 +80,7 @@ def update_index(
             log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
         if not add and deleted == unknown:
             return Update(0, 0, 0, old.size)
+        old.reread("corpus/*")  # what is copied gets new checksums, which must not come to cover old damage
         opened = _indexed_space(old, space)
         with staged_index(index, overwrite=True) as staging:
             is_kept, counter = np.ones(old.size, bool), WordCounter(old.language, old.analyzer, old.vocabulary)
@@ -119,6 +120,8 @@ def update_index(
             finish(built)
             if not old.is_current():
                 raise InputError("the index was rebuilt during the update, which was therefore not made", index)
+        with suppress(InputError, OSError):  # the update is made, and the next opening reports any damage
+            MANIFEST.read(old.folder)  # Lucene's files lost their other link, and the next search would verify them
     replaced = gone - len(deleted - unknown)
     return Update(given - replaced, replaced, gone - replaced, count)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from clesearch.checksums.seal import State, basis_of, state_of
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.manifest import listing_in
+from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import Weighting
 from clesearch.index.local import LocalIndex
 from clesearch.index.recount import TOKENS
@@ -37,6 +38,8 @@ def verify_index(folder: AnyPath, named: Space | None) -> list[str]:
     """Returns what could only be sampled. `named` has been verified, and may be the indexed space in a new place."""
     with closing(LocalIndex(folder)) as index:
         index.reread()
+        if adopted := index.manifest.get("adopted"):
+            reopen_adopted(adopted, index.folder, reread=True).close()
         spaces = [named] if named else []
         if index.manifest["space"] and index.manifest["space"]["fingerprint"] != (named and named.fingerprint):
             spaces.append(index.indexed_space())

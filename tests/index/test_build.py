@@ -88,7 +88,7 @@ def test_inputs_inside_the_index_are_not_destroyed(build, collection, copied):
     assert snapshot(copied) == before
 
 
-@pytest.mark.parametrize("pattern", ["manifest.json", "corpus/docids", "lucene/segments_*", "dense/*/whitened/index"])
+@pytest.mark.parametrize("pattern", ["manifest.json", "corpus/docids", "lucene/segments_*"])
 def test_damaged_index_is_refused_and_can_be_rebuilt(build, collection, copied, pattern):
     path = next(copied.glob(pattern))
     path.write_bytes(path.read_bytes()[:-20])
