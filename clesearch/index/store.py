@@ -27,7 +27,7 @@ from clesearch.index.whitening import Whitening, WordSums, write_whitening
 from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.space.base import Space
-from clesearch.space.sources import reopen_space
+from clesearch.space.sources import fingerprints_of, reopen_space
 from clesearch.staging import build_once, clear_leftovers, staged_file
 from clesearch.text.languages import Language, find_language
 
@@ -67,7 +67,7 @@ class Index(ABC):
         self.language = find_language(self.manifest["language"])
         self.analyzer = Analyzer(self.language, self.manifest["stemmer"])
         self._build, self._encoded_words = self.manifest["build"], self.manifest["encoded_words"]
-        self._fingerprint = self.manifest["space"] and self.manifest["space"]["fingerprint"]
+        self._fingerprints = fingerprints_of(self.manifest["space"])
         self.vocabulary = self._load(self.folder / "corpus", lambda folder: Vocabulary(folder, self.size))
         self._parts: dict[Path, object] = {}
         self._identities: dict[Path, str | None] = {}
@@ -146,7 +146,7 @@ class Index(ABC):
         """Of a part, within the index."""
         if space is None:
             return Path(name)
-        return Path("dense", "indexed" if space.fingerprint == self._fingerprint else space.fingerprint, name)
+        return Path("dense", "indexed" if space.fingerprint in self._fingerprints else space.fingerprint, name)
 
     def part(self, space: Space | None, name: str, load: Callable[[Path], T], build: Callable[[Path], None]) -> T:
         """A folder that is built on first need, and again if it is damaged."""

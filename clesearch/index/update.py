@@ -36,7 +36,7 @@ from clesearch.index.local import LocalIndex
 from clesearch.index.store import MANIFEST
 from clesearch.lucene.writer import lucene_writer
 from clesearch.space.base import Space
-from clesearch.space.sources import SpaceSource
+from clesearch.space.sources import SpaceSource, fingerprints_of
 from clesearch.staging import link_or_copy
 from clesearch.text.languages import Language, find_language
 
@@ -162,7 +162,9 @@ def _indexed_space(index: LocalIndex, named: SpaceSource) -> Space | None:
     if named is None:
         return index.indexed_space() if index.manifest["space"] else None
     space = space_for(named, index.language)
-    if (space and space.fingerprint) != (index.manifest["space"] or {}).get("fingerprint"):
+    recorded = index.manifest["space"]
+    is_same = space.fingerprint in fingerprints_of(recorded) if space else recorded is None
+    if not is_same:
         raise InputError("--space is not the space that was indexed; to change it, index again", index.folder)
     return space
 

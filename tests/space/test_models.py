@@ -16,7 +16,7 @@ from support import write
 from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
-from clesearch import InputError, build_index, open_space
+from clesearch import InputError, Searcher, build_index, open_space, update_index
 from clesearch.space import PINNED_REVISIONS, encoded, hub
 from clesearch.space.encoder import Encoder
 from clesearch.space.sources import fingerprints_of, reopen_space
@@ -119,6 +119,16 @@ def test_format_1_reference_stays_without_the_prompt(tmp_path, snapshot, on_hub)
     assert fresh.embed(ENGLISH, WORDS) != like_sentence_transformers(snapshot, prompt="")
     assert reopen_space(recorded, tmp_path).embed(ENGLISH, WORDS) == like_sentence_transformers(snapshot, prompt="")
     assert fresh.fingerprint not in fingerprints_of(recorded)
+
+
+def test_format_1_index_takes_its_model_by_name_as_the_indexed_space(tmp_path, snapshot):
+    save_model(snapshot)
+    index, released = tmp_path / "index", encoded.EncodedSpace(NAME, COMMIT, hub.folder_fingerprint(snapshot))
+    build_index(write(tmp_path / "docs.tsv", "a\tdog\nb\tcat\n"), index, "en", space=released)
+    update_index(index, delete=["b"], space=NAME)
+    with Searcher(index, "en", model="agg-add", space=NAME) as searcher:
+        assert [hit.docid for hit in searcher.search("dog")] == ["a"]
+    assert [path.name for path in (index / "dense").iterdir()] == ["indexed"]
 
 
 def test_folder_that_has_changed_is_refused(tmp_path):
