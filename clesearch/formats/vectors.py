@@ -99,9 +99,12 @@ def _parse_regular(rows: list[bytes], dimension: int) -> Floats | None:
     from pyarrow import csv
 
     names = [str(column) for column in range(dimension)]
+    # In Arrow's own memory: its threads would need the GIL to free Python's, and abort if that is during the exit.
+    content = pyarrow.BufferOutputStream()
+    content.write(b"\n".join(rows))
     try:
         table = csv.read_csv(
-            pyarrow.py_buffer(b"\n".join(rows)),
+            content.getvalue(),
             csv.ReadOptions(column_names=names, block_size=1 << 22),
             csv.ParseOptions(delimiter=" ", quote_char=False),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.float32()), null_values=[]),
