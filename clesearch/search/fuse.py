@@ -47,7 +47,8 @@ def fuse_scores(
         dense_part[places], dense_part[unlisted] = dense.scores, cosines(rows[unlisted])
         best = max(dense.scores.max(), _WEAKEST_BEST_COSINE)
         # Where copies make up most of a collection, all else lies opposite their centre, which is no fault of its own.
-        dense_part = np.maximum(dense_part, -best) * ((1 - lambda_) * known / best)
+        np.maximum(dense_part, -best, out=dense_part)
+        dense_part *= (1 - lambda_) * known / best
     return Ranking.of_parts(rows, {"sparse": sparse_part, "dense": dense_part})
 
 
