@@ -82,10 +82,10 @@ def _is_level(
         if number % between == 0:
             samples.append(measure())
             print_row(f"{number:,} {name}", *samples[-1])
-    first, middle, last = samples[0], samples[len(samples) // 2], samples[-1]
+    earlier, middle, last = samples[:-2], samples[len(samples) // 2], samples[-1]
     return (
-        last.descriptors <= first.descriptors
-        and last.mappings <= first.mappings
+        last.descriptors <= max(sample.descriptors for sample in earlier)
+        and last.mappings <= max(sample.mappings for sample in earlier)  # they dip when Lucene merges
         and last.megabytes <= middle.megabytes * _MEMORY_TOLERANCE
         and not any(sample.deleted for sample in samples)
     )
