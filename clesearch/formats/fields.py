@@ -22,7 +22,7 @@ class Choice:
     texts: tuple[tuple[str, ...], ...] = ()
     """Groups of names. The text is the first group that holds any, joined."""
     spare: tuple[str, ...] = ()
-    """Searched for want of a known text beside the title, where they hold strings."""
+    """Searched for want of a known text beside the title, where they hold strings, lists or objects."""
     unread: tuple[str, ...] = ()
 
     def __str__(self) -> str:
@@ -50,7 +50,8 @@ class Choice:
                 break
         if self.titles:
             parts = _texts(row, self.titles, path, number) + parts
-            parts += [row[name] for name in self.spare if isinstance(row[name], str) and row[name]]
+            with_text = tuple(name for name in self.spare if isinstance(row[name], str | list | dict))
+            parts += _texts(row, with_text, path, number)
         return parts[0] if len(parts) == 1 else "\n".join(_without_repeats(parts))
 
 

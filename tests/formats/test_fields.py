@@ -39,6 +39,7 @@ def test_title_and_text_are_both_read(tmp_path, key):
     [
         ({"title": "Kopf", "text": "Rumpf", "contents": "Kopf\nRumpf"}, "Kopf\nRumpf"),
         ({"title": "Netz", "contents": "Netzteil"}, "Netz\nNetzteil"),
+        ({"title": "Kopf", "sections": ["eins", "zwei"], "data": {"de": "drei"}}, "Kopf\neins\nzwei\ndrei"),
         ({"contents": "eins", "body": "zwei"}, "eins\nzwei"),
         ({"title": 1984, "text": ["eins", "zwei"], "summary": {"de": "drei"}}, "1984\ndrei\neins\nzwei"),
     ],
