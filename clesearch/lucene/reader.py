@@ -10,9 +10,10 @@ import numpy as np
 import orjson
 
 from clesearch.arrays import Ints
+from clesearch.formats.fields import DOCUMENT_FIELDS
+from clesearch.formats.names import plain_name
 from clesearch.lucene.jvm import JAVA_LOCK, bind, lucene, open_directory
 
-_JSON_TEXTS = (("contents",), ("title", "text"), ("passage",), ("body",))
 _MARKUP = re.compile(r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[/!?]?[a-z][^<>]*>", re.I | re.S)
 
 
@@ -80,7 +81,18 @@ def _text_of(document: Any) -> str | None:
         record = orjson.loads(raw)
     except orjson.JSONDecodeError:
         return html.unescape(_MARKUP.sub(" ", raw)).strip() if raw.lstrip().startswith("<") else raw
-    for names in _JSON_TEXTS if isinstance(record, dict) else ():
-        if parts := [record[name] for name in names if isinstance(record.get(name), str)]:
-            return "\n".join(parts)
-    return raw
+    text = _text_of_record(record) if isinstance(record, dict) else None
+    return raw if text is None else text
+
+
+def _text_of_record(record: dict[str, Any]) -> str | None:
+    """As in a collection, except that Pyserini searches nothing beside `contents`. None if no key has a known name."""
+    contents = record.get("contents")
+    if isinstance(contents, str):
+        return contents
+    row = {plain_name(key): value for key, value in record.items() if plain_name(key) != "contents"}
+    if row.keys().isdisjoint(DOCUMENT_FIELDS.text_names):
+        return None
+    # The record need not repeat the id, which Lucene stores apart.
+    choice = DOCUMENT_FIELDS.choose(["id", *row], "raw", 0)
+    return choice.text_of(row, "raw", 0)

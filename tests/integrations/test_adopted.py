@@ -1,13 +1,16 @@
 """Adopting indexes that Pyserini's own indexer built."""
 
+import gzip
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from support import DOCUMENTS, SAMPLE, scores, snapshot, write, write_jsonl
 
 from clesearch import InputError, Searcher, build_index, update_index
-from clesearch.lucene.jvm import java
+from clesearch.lucene.jvm import java, lucene, open_directory
+from clesearch.lucene.reader import LuceneReader
 
 TEXTS = {docid: text for docid, text in DOCUMENTS.items() if text}  # Pyserini drops empty documents
 TEXTS["inflected"] = "Die Hunde und Katzen schlafen in den Häusern, vor deren Türen 3,5 Bäume stehen."
@@ -169,6 +172,28 @@ def test_raw_trec_documents_lose_their_markup(tmp_path):
     build_index(theirs, tmp_path / "ours", "en", space="none")
     with Searcher(tmp_path / "ours", "en", model="lm-un") as searcher:
         assert searcher.text("t1").split() == ["Dogs", "&", "cats", "Rivers", "flooded."]
+
+
+@pytest.mark.parametrize("key", ["text", "body", "passage", "description", "Fließtext"])
+def test_a_raw_record_keeps_its_body_beside_its_title(tmp_path, key):
+    raw = json.dumps({"docid": "a", "title": "Dogs", key: "Rivers flooded."})
+    writer = lucene("index.IndexWriter")(open_directory(tmp_path / "theirs"), lucene("index.IndexWriterConfig")())
+    document = lucene("document.Document")()
+    document.add(lucene("document.StoredField")("raw", java("java.lang.String")(raw)))
+    writer.addDocument(document)
+    writer.close()
+    with closing(LuceneReader(tmp_path / "theirs")) as reader:
+        assert reader.text(0) == "Dogs\nRivers flooded."
+
+
+def test_raw_ms_marco_documents_are_found_by_their_body(tmp_path):
+    record = {"url": "u", "title": "Dogs", "headings": "Dogs", "body": ENGLISH["e2"], "docid": "m1"}
+    files = write(tmp_path / "files" / "docs.gz", gzip.compress(json.dumps(record).encode())).parent
+    theirs = pyserini_index(files, tmp_path / "theirs", "-storeRaw", collection="MsMarcoV2DocCollection")
+    build_index(theirs, tmp_path / "ours", "en", space="none")
+    with Searcher(tmp_path / "ours", "en", model="lm-un") as searcher:
+        assert searcher.text("m1") == "Dogs\n" + ENGLISH["e2"]
+        assert [hit.docid for hit in searcher.search("rivers")] == ["m1"]
 
 
 def test_replaced_documents_are_passed_over(tmp_path, space):
