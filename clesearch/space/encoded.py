@@ -1,9 +1,9 @@
 """The default space: a multilingual sentence encoder applied to single words, behind the word cache."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import xxhash
@@ -11,13 +11,12 @@ import xxhash
 from clesearch.arrays import Floats
 from clesearch.errors import InputError
 from clesearch.progress import progress
+from clesearch.space import HEAD_IN_FOLDER, HEADS
 from clesearch.space.cache import WordCache
 from clesearch.space.hub import default_prompt, folder_fingerprint, model_folder
 from clesearch.space.vectors import WordVectors
+from clesearch.text.frequencies import frequent_words
 from clesearch.text.languages import Language
-
-if TYPE_CHECKING:
-    from clesearch.space.encoder import Encoder
 
 FREQUENT_WORDS = 10_000
 """How many words of a query language are encoded ahead, so that most later queries need no model."""
@@ -26,20 +25,29 @@ _WORDS_PER_COMMIT = 2_000
 _TRIAL_WORD = "the"
 
 
+class WordEncoder(Protocol):
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[list[str], Floats]]:
+        """Batches of texts with their vectors, in no particular order."""
+
+
 class EncodedSpace:
     """Has a vector for any word, and the same one in every language."""
 
     costly = True
 
-    def __init__(self, model: str, revision: str | None, fingerprint: str, prompt: str = "") -> None:
-        """`revision` is the commit of a model on the hub, and None for a folder. `prompt` goes before each word."""
+    def __init__(self, model: str, revision: str | None, fingerprint: str, prompt: str = "", head: str = "") -> None:
+        """`revision` is the commit of a model on the hub, and None for a folder. `prompt` goes before each word.
+
+        `head` is the name of a head's file, in the folder or else in this package. Without one, the whole model runs.
+        """
         self.model = model
         self.revision = revision
         self.fingerprint = fingerprint
         self.prompt = prompt
+        self.head = head
         self._cache = WordCache(fingerprint)
         self._loading = threading.Lock()
-        self._loaded: Encoder | None = None
+        self._loaded: WordEncoder | None = None
         self._prepared: set[Language] = set()
 
     @classmethod
@@ -49,8 +57,9 @@ class EncodedSpace:
         if not any(folder.rglob("config*.json")):
             raise InputError("holds neither a space (space.json) nor a model (config.json)", model)
         name, revision = (str(folder), None) if Path(model).is_dir() else (model, folder.name)
-        prompt = default_prompt(folder)
-        space = cls(name, revision, encoder_fingerprint(name, revision, prompt), prompt)
+        head = HEADS.get(model) if revision else folder / HEAD_IN_FOLDER
+        head_name, prompt = (head.name, "") if head and head.is_file() else ("", default_prompt(folder))
+        space = cls(name, revision, encoder_fingerprint(name, revision, prompt, head_name), prompt, head_name)
         space._embed([_TRIAL_WORD], prepare=None)  # through the cache, so a model that has passed is not loaded
         return space
 
@@ -62,6 +71,7 @@ class EncodedSpace:
             "revision": self.revision,
             "fingerprint": self.fingerprint,
             "prompt": self.prompt,
+            "head": self.head,
         }
 
     def require(self, language: Language) -> None:
@@ -74,7 +84,7 @@ class EncodedSpace:
         return self._embed(words, prepare=language)
 
     def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
-        words = _frequent_words(language, limit or _VOCABULARY_WORDS)
+        words = frequent_words(language, limit or _VOCABULARY_WORDS)
         return WordVectors(language, words, self.embed(language, words))
 
     def _embed(self, words: Sequence[str], prepare: Language | None) -> Floats:
@@ -85,7 +95,7 @@ class EncodedSpace:
             # No lock: a query's few words must not wait for another's thousands, and encoding twice does no harm.
             if prepare is not None and prepare not in self._prepared:
                 self._prepared.add(prepare)
-                missing += _frequent_words(prepare, FREQUENT_WORDS)
+                missing += frequent_words(prepare, FREQUENT_WORDS)
             found |= self._encode(missing)
         halves = np.frombuffer(b"".join([found[word] for word in words]), np.float16)
         return halves.reshape(len(words), -1).astype(np.float32)
@@ -106,30 +116,29 @@ class EncodedSpace:
         self._cache.put(unsaved)
         return found | unsaved
 
-    def _encoder(self) -> "Encoder":
+    def _encoder(self) -> WordEncoder:
         with self._loading:
             if self._loaded is None:
                 folder = model_folder(self.model, self.revision)
                 # A commit cannot change, but a folder can.
                 if self.revision is None and encoder_fingerprint(self.model, None, self.prompt) != self.fingerprint:
                     raise InputError("the model has changed since the index was built; index again", self.model)
-                from clesearch.space.encoder import Encoder
-
-                self._loaded = Encoder(folder, self.prompt)
+                self._loaded = self._load(folder)
             return self._loaded
 
+    def _load(self, folder: Path) -> WordEncoder:
+        if self.head:
+            from clesearch.space.headed import HeadedEncoder
 
-def encoder_fingerprint(model: str, revision: str | None, prompt: str) -> str:
+            return HeadedEncoder(folder, (Path(__file__).parent if self.revision else folder) / Path(self.head).name)
+        from clesearch.space.encoder import Encoder  # with torch
+
+        return Encoder(folder, self.prompt)
+
+
+def encoder_fingerprint(model: str, revision: str | None, prompt: str, head: str = "") -> str:
     """A model on the hub is known by its name and commit, whichever of its files are cached; a folder by its files."""
     if revision is not None:
-        return xxhash.xxh3_64_hexdigest(f"{model}@{revision} {prompt}".encode())
+        return xxhash.xxh3_64_hexdigest(f"{model}@{revision} {prompt}{head}".encode())
     files = folder_fingerprint(Path(model))
     return xxhash.xxh3_64_hexdigest(f"{files} {prompt}".encode()) if prompt else files
-
-
-def _frequent_words(language: Language, count: int) -> list[str]:
-    """Empty for a language that wordfreq lacks."""
-    import wordfreq
-
-    code = {"no": "nb", "sr": "sh", "hr": "sh", "bs": "sh"}.get(language.code, language.code)
-    return wordfreq.top_n_list(code, count) if code in wordfreq.available_languages() else []

@@ -49,9 +49,9 @@ def reopen_space(reference: dict[str, Any], index_folder: Path) -> Space:
     if reference["kind"] == "combined":
         return CombinedSpace([reopen_space(part, index_folder) for part in reference["parts"]])
     if reference["kind"] == "encoder":
-        # An index that records no prompt was built without one, whatever the model asks for.
-        prompt = reference.get("prompt", "")
-        return EncodedSpace(reference["model"], reference["revision"], reference["fingerprint"], prompt)
+        # An index that records no prompt or head was built without one, whatever the model asks for.
+        prompt, head = reference.get("prompt", ""), reference.get("head", "")
+        return EncodedSpace(reference["model"], reference["revision"], reference["fingerprint"], prompt, head)
     places = [Path(reference["path"]), index_folder.resolve() / reference["relative_path"]]
     existing = [place for place in places if (place / MANIFEST.name).exists()]
     for place in existing:
@@ -76,5 +76,6 @@ def _fresh_fingerprint(reference: dict[str, Any]) -> str:
     if reference["kind"] == "combined":
         return combined_fingerprint([_fresh_fingerprint(part) for part in reference["parts"]])
     if reference["kind"] == "encoder" and reference["revision"]:
-        return encoder_fingerprint(reference["model"], reference["revision"], reference.get("prompt", ""))
+        prompt, head = reference.get("prompt", ""), reference.get("head", "")
+        return encoder_fingerprint(reference["model"], reference["revision"], prompt, head)
     return str(reference["fingerprint"])

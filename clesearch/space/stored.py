@@ -19,7 +19,7 @@ from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.space.vectors import WordVectors
 from clesearch.staging import staged_folder
 from clesearch.text.languages import Language, find_language
-from clesearch.text.words import strip_accents
+from clesearch.text.words import fold, strip_accents
 
 log = logging.getLogger(__name__)
 
@@ -96,9 +96,9 @@ class StoredSpace:
 
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
         side = self.vocabulary(language)
-        row_of = side.row_of
+        row_of, folded = side.row_of, (word if word.islower() else fold(word, language) for word in words)
         rows = np.array(
-            [row_of[word] if word in row_of else row_of.get(strip_accents(word), -1) for word in map(str.lower, words)],
+            [row_of[word] if word in row_of else row_of.get(strip_accents(word), -1) for word in folded],
             int,
         )
         vectors: Floats = side.matrix[rows]
