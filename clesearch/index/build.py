@@ -15,6 +15,7 @@ from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
 from clesearch.index import ENCODED_WORDS, NO_SPACE
 from clesearch.index.adopted import find_analyzer, is_lucene_index, open_adopted, reference_to_adopted, stored_records
+from clesearch.index.analysis import PAPERS, analysis_for, make_analysis
 from clesearch.index.counting import WordCounter
 from clesearch.index.documents import Documents, DocumentsWriter
 from clesearch.index.intake import counted
@@ -72,7 +73,9 @@ def build_index(
             else:
                 analyzer = Analyzer(found, stemmer)
                 writer = resources.enter_context(lucene_writer(staging / "lucene", analyzer))
-            count = _take_in(staging, records, writer, WordCounter(found, analyzer))
+            manifest["analysis"] = PAPERS if adopted else analysis_for(stemmer)
+            counter = WordCounter(make_analysis(manifest["analysis"], found, analyzer))
+            count = _take_in(staging, records, writer, counter)
             manifest |= {"documents": count, "stemmer": analyzer.stemmer, "analyzer": analyzer.name}
             built = LocalIndex(staging, unfinished=manifest)
             derive(built, opened)  # while Lucene merges
@@ -144,3 +147,5 @@ def derive(index: Index, space: Space | None) -> None:
             log.warning("no word of the collection has a vector in the space; check --language and --space")
         index.whitening(space)
         index.whitened(space)
+        index.phrases(space)
+        _ = index.affixes

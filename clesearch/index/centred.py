@@ -75,12 +75,12 @@ class QuerySide:
         self.penalty: Floats = load_mapped(folder / "penalty.npy")
         self._vectors, self.compressed = words.vectors, Compressed.find(folder)
 
-    def nearest(self, queries: Floats, k: int) -> tuple[Ints, Floats]:
-        """The rows and scores, `cos − r/2`, of the collection's best k words for each centred unit vector."""
+    def nearest(self, queries: Floats, k: int, handicaps: Floats) -> tuple[Ints, Floats]:
+        """The rows and scores, `cos − handicap`, of the collection's best k words for each centred unit vector."""
         if self.compressed is None or not len(queries):
-            return nearest(queries, self._vectors, k, self.penalty)
+            return nearest(queries, self._vectors, k, handicaps)
         rows = self.compressed.shortlist(np.pad(queries, ((0, 0), (0, 1)), constant_values=-1), _SHORTLIST * k)
-        return best_of(rows, pair_scores(queries, self._vectors, rows) - self.penalty[rows], k)
+        return best_of(rows, pair_scores(queries, self._vectors, rows) - handicaps[rows], k)
 
 
 def write_query_side(

@@ -4,7 +4,7 @@ import threading
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 
 from clesearch.arrays import Ints, places_in, save_array, spans
 from clesearch.formats.lines import write_list
+from clesearch.index.analysis import Analysis
 from clesearch.index.documents import Documents
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.lucene.analysis import Analyzer, word_splitter
-from clesearch.text.languages import Language
-from clesearch.text.words import written_words
+from clesearch.lucene.query import WORDS
 
 _REMEMBERED_CHUNKS = 1 << 22
 _WORDS_PER_ANALYSIS = 50_000
@@ -26,10 +25,10 @@ _WORDS_PER_ANALYSIS = 50_000
 class Numberer:
     """Most chunks between spaces recur, and looking up their word numbers is far cheaper than splitting them."""
 
-    def __init__(self, language: Language, numbers_of: Callable[[Sequence[str]], Iterable[int]]) -> None:
-        self._split, self._numbers_of, self._has_spaces = word_splitter(language), numbers_of, language.has_spaces
+    def __init__(self, analysis: Analysis, numbers_of: Callable[[Sequence[str]], Iterable[int]]) -> None:
+        self._analysis, self._numbers_of = analysis, numbers_of
         self.capitals: defaultdict[str, int] | None = None
-        """If set: for each word, in how many more distinct chunks it has a capital than not."""
+        """If set: for each word, the votes of distinct chunks on whether it has a capital."""
         self._lock = threading.Lock()
         self._forget()
 
@@ -37,8 +36,7 @@ class Numberer:
         """The texts are normalised already."""
         from clesearch.index.kernels import hash_chunks
 
-        spaced = texts if self._has_spaces else [" ".join(self._split.segment(text)) for text in texts]
-        encoded = [text.encode(errors="replace") for text in spaced]
+        encoded = [text.encode(errors="replace") for text in self._analysis.spaced(texts)]
         joined = b"".join(encoded)
         hashes, places, before = hash_chunks(np.frombuffer(joined, np.uint8), np.cumsum([0, *map(len, encoded)])[1:])
         with self._lock:
@@ -67,18 +65,15 @@ class Numberer:
         return chunks, new
 
     def _learn(self, chunks: list[str]) -> None:
-        if (capitals := self.capitals) is not None:
-            for written in chain.from_iterable(map(written_words, chunks)):
-                capitals[written.lower()] += 1 if written.istitle() else -1
-        for numbers in map(self._numbers_of, map(self._split.words_of, chunks)):
-            self._words.extend(numbers)
+        for chunk in chunks:
+            self._words.extend(self._numbers_of(self._analysis.words_of(chunk, self.capitals)))
             self._bounds.append(len(self._words))
 
 
-def known_words_numberer(language: Language, vocabulary: Vocabulary) -> Numberer:
+def known_words_numberer(analysis: Analysis, vocabulary: Vocabulary) -> Numberer:
     """For texts of a collection that has been counted."""
     numbers = vocabulary.numbers
-    return Numberer(language, lambda words: [numbers[word] for word in words if word in numbers])
+    return Numberer(analysis, lambda words: [numbers[word] for word in words if word in numbers])
 
 
 def _numbering(start: Sequence[str]) -> defaultdict[str, int]:
@@ -88,32 +83,42 @@ def _numbering(start: Sequence[str]) -> defaultdict[str, int]:
 class WordCounter:
     """Until `write`, words are numbered as they appear, after those of the vocabulary that it starts from."""
 
-    def __init__(self, language: Language, analyzer: Analyzer, start: Vocabulary | None = None) -> None:
-        self._analyzer = analyzer
+    def __init__(self, analysis: Analysis, start: Vocabulary | None = None) -> None:
+        self._analysis = analysis
         self._number_of, self._stem_number_of = (
             _numbering(start.words if start else ()),
             _numbering(start.stems if start else ()),
         )
-        self.numberer = Numberer(language, lambda words: map(self._number_of.__getitem__, words))
-        self.numberer.capitals = defaultdict(int) if language.capitalises_nouns else None
+        self.numberer = Numberer(analysis, lambda words: map(self._number_of.__getitem__, words))
+        self.numberer.capitals = defaultdict(int)
         none = np.empty(0, np.int32)
         self._is_capitalised = start.is_capitalised if start else none.astype(bool)
-        self._stem_of: Ints = start.stem_of if start else none
+        self._stem_of = array("i", start.stem_of.tobytes() if start else b"")
+        self._term_of = [start.stems[stem] for stem in self._stem_of] if start else []
         self._counts: list[Ints] = (
             [start.frequency, start.document_frequency, start.stem_frequency] if start else [none] * 3
         )
 
+    def terms(self, block: Documents) -> list[str] | None:
+        """Of each document that `numberer` has made, with spaces between; None if the engine makes its own."""
+        if self._analysis.field != WORDS:
+            return None
+        self._stem_new_words()
+        terms = list(map(self._term_of.__getitem__, block.tokens.tolist()))
+        return [" ".join(terms[start:stop]) for start, stop in pairwise(block.offsets.tolist())]
+
     def add(self, block: Documents) -> Documents:
         """Counts documents that `numberer` has made, and returns them."""
-        new = list(islice(reversed(self._number_of), len(self._number_of) - len(self._stem_of)))[::-1]
-        stems = [
-            self._stem_number_of[" ".join(terms)]
-            for start in range(0, len(new), _WORDS_PER_ANALYSIS)
-            for terms in self._analyzer.terms_of_each(new[start : start + _WORDS_PER_ANALYSIS])
-        ]
-        self._stem_of = np.append(self._stem_of, np.array(stems, np.int32))
+        self._stem_new_words()
         self._count(block, 1)
         return block
+
+    def _stem_new_words(self) -> None:
+        new = list(islice(reversed(self._number_of), len(self._number_of) - len(self._stem_of)))[::-1]
+        for start in range(0, len(new), _WORDS_PER_ANALYSIS):
+            stems = self._analysis.stems(new[start : start + _WORDS_PER_ANALYSIS])
+            self._term_of += stems
+            self._stem_of.extend(map(self._stem_number_of.__getitem__, stems))
 
     def remove(self, block: Documents) -> None:
         self._count(block, -1)
@@ -125,7 +130,7 @@ class WordCounter:
         found = (
             np.bincount(block.tokens, minlength=words),
             document_frequencies(block.tokens, block.offsets, words),
-            document_frequencies(self._stem_of[block.tokens], block.offsets, stems),
+            document_frequencies(np.array(self._stem_of)[block.tokens], block.offsets, stems),
         )
         for place, counts in enumerate(found):
             counts *= sign
@@ -137,7 +142,8 @@ class WordCounter:
         frequency, document_frequency, stem_frequency = self._counts
         # Equally frequent words stay in order of appearance, which favours no letter.
         order = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
-        present, firsts = np.unique(self._stem_of[order], return_index=True)
+        stem_of = np.array(self._stem_of, np.int32)
+        present, firsts = np.unique(stem_of[order], return_index=True)
         stem_order = present[np.argsort(firsts)]
         words, stems = list(self._number_of), list(self._stem_number_of)
         capitals: dict[str, int] = self.numberer.capitals or {}
@@ -147,6 +153,6 @@ class WordCounter:
         save_array(folder / "frequency.npy", frequency[order])
         save_array(folder / "df.npy", document_frequency[order].astype(np.int32))
         save_array(folder / "capitalised.npy", np.append(self._is_capitalised, np.array(new, bool))[order])
-        save_array(folder / "stem-of.npy", places_in(stem_order, len(stems))[self._stem_of[order]])
+        save_array(folder / "stem-of.npy", places_in(stem_order, len(stems))[stem_of[order]])
         save_array(folder / "stem-df.npy", stem_frequency[stem_order].astype(np.int32))
         return places_in(order, len(words))

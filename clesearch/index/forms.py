@@ -8,7 +8,7 @@ import numpy as np
 from clesearch.arrays import Ints, load_mapped, save_array
 from clesearch.formats.lines import read_list, write_list
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.text.compounds import compound_splitter
+from clesearch.text.compounds import split_compound, writes_compounds
 from clesearch.text.languages import Language
 from clesearch.text.spelling import sound_keys
 
@@ -37,6 +37,11 @@ class Forms:
         span = slice(bisect_left(keys, shortest, key=len), bisect_right(keys, longest, key=len))
         return words[span], keys[span]
 
+    def with_key(self, key: str) -> list[int]:
+        """The words with this very sound key, most frequent first."""
+        words, keys = self.starting_with(key[:2], len(key), len(key))
+        return [int(words[place]) for place, other in enumerate(keys) if other == key]
+
 
 def write_forms(
     folder: Path, vocabulary: Vocabulary, language: Language, earlier: tuple[Forms, Ints] | None = None
@@ -51,10 +56,11 @@ def write_forms(
         keys[now[is_kept]], is_new[now[is_kept]] = forms.keys[is_kept], False
     keys[is_new] = sound_keys([words[number] for number in np.flatnonzero(is_new).tolist()])
     # Old words too: new ones can be their parts, and the best split depends on the frequencies.
-    if split := compound_splitter(language, vocabulary.numbers, vocabulary.document_frequency.tolist()):
-        for number, word in enumerate(words):
-            if found := split(word):
-                halves[number] = found
+    if writes_compounds(language):
+        as_parts = dict(zip(words, (vocabulary.document_frequency * ~vocabulary.is_stopword).tolist(), strict=True))
+        for number, (word, frequency) in enumerate(zip(words, vocabulary.document_frequency.tolist(), strict=True)):
+            if found := split_compound(word, frequency, language, as_parts.get):
+                halves[number] = [vocabulary.numbers[part] for part in sorted(found, key=len)]
 
     parts = np.hstack([halves[:-1], halves[halves[:-1, 1]]])  # with the halves of the longer half
     compound, place = np.nonzero(parts >= 0)

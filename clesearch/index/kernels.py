@@ -75,7 +75,7 @@ def damped_sums(tokens: Ints, offsets: Ints, rows: Ints, weights: Floats, vector
                 damped = np.float32(1) if times[word] == 1 else np.float32(1 + np.log(times[word]))
                 times[word] = 0
                 for place in range(rows.shape[1]):
-                    if rows[word, place] >= 0:
+                    if rows[word, place] >= 0 and weights[word, place]:
                         vector, weight = vectors[rows[word, place]], damped * weights[word, place]
                         for column in range(len(total)):
                             total[column] += weight * vector[column]

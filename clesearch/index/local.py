@@ -40,8 +40,8 @@ class LocalIndex(Index):
                 return LuceneReader(self.folder / "lucene")
         return reopen_adopted(adopted, self.folder)
 
-    def engine(self, similarity: Dirichlet | BM25) -> Engine:
-        lucene = LuceneEngine(self.lucene, similarity)
+    def engine(self, similarity: Dirichlet | BM25, field: str) -> Engine:
+        lucene = LuceneEngine(self.lucene, similarity, field)
 
         def prepare(query: WeightedQuery, depth: int) -> Callable[[], Found]:
             best = partial(with_whole_ties, lucene.prepare(query), depth, self.size)

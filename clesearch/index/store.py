@@ -16,11 +16,15 @@ from clesearch.checksums.listing import SEAL
 from clesearch.checksums.seal import State, identity, rebase, state_of
 from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.manifest import ManifestFile, listing_in
+from clesearch.index.affixes import Affixes, write_affixes
+from clesearch.index.analysis import PAPERS, make_analysis
 from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
+from clesearch.index.handicaps import Handicaps, write_handicaps
 from clesearch.index.lexicon import Embedder, Lexicon, word_embedder, write_lexicon
+from clesearch.index.phrases import Phrases, write_phrases
 from clesearch.index.recount import TOKENS, tokens_fit_frequencies
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.index.whitening import Whitening, WordSums, write_whitening
@@ -35,9 +39,16 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-MANIFEST = ManifestFile("index", "manifest.json", version=1)
+MANIFEST = ManifestFile("index", "manifest.json", version=2)
 
-_MADE_FROM = {"whitening": "centred", "whitened": "whitening", "from": "centred", "agg": "words"}
+_MADE_FROM = {
+    "whitening": "centred",
+    "whitened": "whitening",
+    "from": "centred",
+    "agg": "words",
+    "phrases": "centred",
+    "handicaps": "phrases",
+}
 """By the first word of a part's name. A part fits only the very one that it was made from, and is mended with it."""
 
 
@@ -66,6 +77,7 @@ class Index(ABC):
         self.size: int = self.manifest["documents"]
         self.language = find_language(self.manifest["language"])
         self.analyzer = Analyzer(self.language, self.manifest["stemmer"])
+        self.analysis = make_analysis(self.manifest.get("analysis", PAPERS), self.language, self.analyzer)
         self._build, self._encoded_words = self.manifest["build"], self.manifest["encoded_words"]
         self._fingerprints = fingerprints_of(self.manifest["space"])
         self.vocabulary = self._load(self.folder / "corpus", lambda folder: Vocabulary(folder, self.size))
@@ -76,7 +88,7 @@ class Index(ABC):
     """Those whose words the folder holds: all of them, or a sample."""
 
     @abstractmethod
-    def engine(self, similarity: Dirichlet | BM25) -> Engine: ...
+    def engine(self, similarity: Dirichlet | BM25, field: str) -> Engine: ...
 
     @abstractmethod
     def text(self, docid: str) -> str:
@@ -119,6 +131,16 @@ class Index(ABC):
     def forms(self) -> Forms:
         return self.part(None, "forms", Forms, lambda new: write_forms(new, self.vocabulary, self.language))
 
+    @property
+    def affixes(self) -> Affixes:
+        vocabulary = self.vocabulary
+        return self.part(
+            None,
+            "dense/affixes",
+            lambda folder: Affixes(folder, vocabulary),
+            lambda new: write_affixes(new, vocabulary),
+        )
+
     def centred_words(self, space: Space) -> CentredWords:
         return self.part(
             space, "centred", CentredWords, lambda new: write_centred_words(new, self.vocabulary, self.embedder(space))
@@ -140,6 +162,24 @@ class Index(ABC):
             f"from-{language.code}",
             lambda folder: QuerySide(folder, words),
             lambda new: write_query_side(new, words, space, language),
+        )
+
+    def phrases(self, space: Space) -> Phrases:
+        words = self.centred_words(space)
+        return self.part(
+            space,
+            "phrases",
+            Phrases,
+            lambda new: write_phrases(new, self.documents, self.vocabulary, words, space, self.language),
+        )
+
+    def handicaps(self, space: Space, language: Language) -> Handicaps:
+        parts = self.centred_words(space), self.phrases(space), self.query_side(space, language)
+        return self.part(
+            space,
+            f"handicaps-{language.code}",
+            Handicaps,
+            lambda new: write_handicaps(new, self.vocabulary, *parts, language, self.language),
         )
 
     def place(self, space: Space | None, name: str) -> Path:

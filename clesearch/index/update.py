@@ -83,7 +83,7 @@ def update_index(
         old.reread("corpus/*")  # what is copied gets new checksums, which must not come to cover old damage
         opened = _indexed_space(old, space)
         with staged_index(index, overwrite=True) as staging:
-            is_kept, counter = np.ones(old.size, bool), WordCounter(old.language, old.analyzer, old.vocabulary)
+            is_kept, counter = np.ones(old.size, bool), WordCounter(old.analysis, old.vocabulary)
             shutil.copytree(
                 old.folder / "lucene", staging / "lucene", copy_function=link_or_copy, ignore=lambda *_: ["write.lock"]
             )
@@ -94,11 +94,11 @@ def update_index(
                     writer.delete(present)
                     is_kept[[row_of[docid] for docid in present]] = False
 
-                def replace(docids: Sequence[str], texts: Sequence[str]) -> None:
+                def replace(docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> None:
                     if both := deleted.intersection(docids):
                         raise InputError(f"the document {min(both)!r} is to be both added and deleted")
                     drop(docids)
-                    writer.add(docids, texts)
+                    writer.add(docids, texts, terms)
 
                 drop(deleted)
                 new = list(counted(records, replace, counter))
@@ -181,7 +181,7 @@ def _derive_again(old: LocalIndex, new: LocalIndex, space: Space | None, kept: t
             _carry_over(old, new, space, *kept)
         derive(new, space)
         for language in _query_languages(old, space):
-            new.query_side(space, language)
+            new.handicaps(space, language)
 
 
 def _carry_over(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints, is_kept: Flags) -> None:

@@ -8,6 +8,9 @@ import numpy as np
 from clesearch.arrays import Flags, Floats, Ints, load_mapped
 from clesearch.formats.lines import read_list
 
+STOP_MARK = "~"
+"""Starts the stem of a stopword, which would else meet that of another word, as `us` does that of `use`."""
+
 
 class Vocabulary:
     """Words are numbered by falling frequency, and stems by their most frequent word."""
@@ -18,7 +21,6 @@ class Vocabulary:
         self.frequency: Ints = load_mapped(folder / "frequency.npy")
         self.document_frequency: Ints = load_mapped(folder / "df.npy")
         self.is_capitalised: Flags = load_mapped(folder / "capitalised.npy")
-        """Only in languages that write nouns so."""
         self.stems = read_list(folder / "stems")
         """What Lucene's analyzer makes of words: one term, or a few with spaces between."""
         self.stem_of: Ints = load_mapped(folder / "stem-of.npy")
@@ -36,6 +38,14 @@ class Vocabulary:
         return dict(zip(self.stems, range(len(self.stems)), strict=True))
 
     @cached_property
+    def is_stop_stem(self) -> Flags:
+        return np.array(self.stems, "U1") == STOP_MARK
+
+    @cached_property
+    def is_stopword(self) -> Flags:
+        return self.is_stop_stem[self.stem_of]
+
+    @cached_property
     def commonest_word(self) -> Ints:
         """Of each stem."""
         return np.unique(self.stem_of, return_index=True)[1]
@@ -47,8 +57,8 @@ class Vocabulary:
 
     @cached_property
     def stem_idf(self) -> Floats:
-        """`idf` of each word's stem."""
-        return self.idf(self.stem_frequency)[self.stem_of]
+        """`idf` of each word's stem, and 0 for a stopword."""
+        return np.where(self.is_stop_stem, 0, self.idf(self.stem_frequency))[self.stem_of]
 
     def idf(self, frequency: Floats | Ints | float) -> Floats:
         """As in Lucene's BM25, and so never zero."""

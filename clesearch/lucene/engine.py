@@ -1,7 +1,7 @@
 """Scoring weighted queries with Lucene."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, has_lucene_9, java, luce
 from clesearch.lucene.query import BM25, Clause, Dirichlet, WeightedQuery
 from clesearch.lucene.reader import LuceneReader
 
-_CONTENTS = "contents"
 _SEARCH = "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/CollectorManager;)Ljava/lang/Object;"
 _LARGEST_INT = 2**31 - 1
 
@@ -21,7 +20,7 @@ _LARGEST_INT = 2**31 - 1
 class LuceneEngine:
     """A plain `IndexSearcher`: Anserini's rounds the scores, and loads every hit's stored fields."""
 
-    def __init__(self, reader: LuceneReader, similarity: Dirichlet | BM25) -> None:
+    def __init__(self, reader: LuceneReader, similarity: Dirichlet | BM25, field: str) -> None:
         with JAVA_LOCK:
             searcher = lucene("search.IndexSearcher")(cast(reader.java, "org.apache.lucene.index.IndexReader"))
             name = "BM25Similarity" if isinstance(similarity, BM25) else "LMDirichletSimilarity"
@@ -31,7 +30,7 @@ class LuceneEngine:
             self._to_json = _json_writer()
         self._search = bind(searcher, "org.apache.lucene.search.IndexSearcher", "search", _SEARCH)
         self._rows_of = reader.rows_of
-        self._word_query = lru_cache(maxsize=1 << 16)(_word_query)
+        self._word_query = lru_cache(maxsize=1 << 16)(partial(_word_query, field))
 
     def prepare(self, query: WeightedQuery) -> Callable[[int], tuple[Ints, Floats]]:
         """A function from a depth to the rows and scores of that many best documents, best first."""
@@ -56,14 +55,14 @@ class LuceneEngine:
         return query if clause.boost == 1 else lucene("search.BoostQuery")(query, float(clause.boost))
 
 
-def _word_query(terms: tuple[tuple[str, float], ...]) -> Any:
+def _word_query(field: str, terms: tuple[tuple[str, float], ...]) -> Any:
     if len(terms) > 1:
-        return _pooling_parser()(_CONTENTS, "\x01".join([f"{text}\x02{weight:.7f}" for text, weight in terms]))
+        return _pooling_parser()(field, "\x01".join([f"{text}\x02{weight:.7f}" for text, weight in terms]))
     [(text, weight)] = terms
-    term = lucene("index.Term")(_CONTENTS, text)
+    term = lucene("index.Term")(field, text)
     if weight == 1:
         return lucene("search.TermQuery")(term)
-    return lucene("search.SynonymQuery$Builder")(_CONTENTS).addTerm(term, float(weight)).build()
+    return lucene("search.SynonymQuery$Builder")(field).addTerm(term, float(weight)).build()
 
 
 @cache

@@ -3,6 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+CONTENTS = "contents"
+"""The field of Pyserini's terms."""
+WORDS = "words"
+"""The field of our own."""
+
 
 class Clause(NamedTuple):
     """One query word: its index terms, with weights in (0, 1] by which their frequencies are pooled."""

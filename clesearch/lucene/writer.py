@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.jvm import JAVA_LOCK, bind, java, java_errors_as, lucene, open_directory, view
+from clesearch.lucene.query import CONTENTS, WORDS
 
 _WRITER = "org.apache.lucene.index.IndexWriter"
+_LONGEST_TERM = 4096
 _SETTERS = {"setStringValue": "(Ljava/lang/String;)V", "setBytesValue": "([B)V"}
 
 
@@ -20,7 +22,10 @@ def lucene_writer(folder: Path, analyzer: Analyzer) -> Iterator["LuceneWriter"]:
     """Adds to the index in the folder, or starts one. It is committed on leaving without an error."""
     with java_errors_as(OSError):
         with JAVA_LOCK:
-            config = lucene("index.IndexWriterConfig")(analyzer.java)
+            by_field = java("java.util.HashMap")()
+            by_field.put(WORDS, lucene("analysis.core.WhitespaceAnalyzer")(_LONGEST_TERM))
+            wrapper = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")(analyzer.java, by_field)
+            config = lucene("index.IndexWriterConfig")(wrapper)
             config.setRAMBufferSizeMB(256.0)
             config.setUseCompoundFile(False)
             policy = lucene("index.LogByteSizeMergePolicy")()  # merges neighbours only, keeping order
@@ -51,8 +56,9 @@ class LuceneWriter:
         self._batches = cycle([_Batch(analyzer), _Batch(analyzer)])  # one is filled while Lucene reads the other
         self._running: Future[Any] | None = None
 
-    def add(self, docids: Sequence[str], texts: Sequence[str]) -> None:
-        self._start(self._add, next(self._batches).filled(docids, texts))
+    def add(self, docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> None:
+        """`terms` has each document's for the field `words`, with spaces between, if the index has that field."""
+        self._start(self._add, next(self._batches).filled(docids, texts, terms))
 
     def delete(self, docids: Iterable[str]) -> None:
         """Of those that were added before."""
@@ -83,50 +89,69 @@ class LuceneWriter:
         self._running = self._thread.submit(call, argument)
 
 
+class _Fields(NamedTuple):
+    id: Any
+    sort_key: Any
+    contents: Any
+    stored: Any
+    """Only where `contents` gets a rewritten text."""
+    words: Any
+
+
 class _Batch:
     """Documents that are refilled, because making Java objects from Python costs more than indexing a sentence."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer
-        self._fields: list[list[Any]] = []
+        self._fields: list[_Fields] = []
         self._as_field = view("org.apache.lucene.document.Field", _SETTERS)
         with JAVA_LOCK:
             self._documents = java("java.util.ArrayList")()
             self._empty = java("java.lang.String")("")
-            self._text_type = lucene("document.FieldType")()
-            self._text_type.setIndexOptions(lucene("index.IndexOptions").DOCS_AND_FREQS)
-            self._text_type.setStored(not analyzer.rewrites)
+            self._contents_type, self._words_type = _text_type(not analyzer.rewrites), _text_type(False)
 
-    def filled(self, docids: Sequence[str], texts: Sequence[str]) -> Any:
+    def filled(self, docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> Any:
         with JAVA_LOCK:
             while len(self._fields) < len(docids):
-                self._grow()
+                self._grow(has_words=terms is not None)
             documents = self._documents.subList(0, len(docids))
-        for docid, text, (id_field, sort_field, text_field, *stored) in zip(docids, texts, self._fields, strict=False):
-            id_field.setStringValue(docid)
-            sort_field.setBytesValue(docid.encode(), pass_by_reference=False)
-            text_field.setStringValue(self._analyzer.prepare(text) if stored else text)
-            if stored:
-                stored[0].setStringValue(text)
+        for docid, text, fields in zip(docids, texts, self._fields, strict=False):
+            fields.id.setStringValue(docid)
+            fields.sort_key.setBytesValue(docid.encode(), pass_by_reference=False)
+            if fields.stored is None:
+                fields.contents.setStringValue(text)
+            else:
+                fields.contents.setStringValue(self._analyzer.prepare(text))
+                fields.stored.setStringValue(text)
+        for spaced, fields in zip(terms or (), self._fields, strict=False):
+            fields.words.setStringValue(spaced)
         return documents
 
-    def _grow(self) -> None:
+    def _grow(self, has_words: bool) -> None:
         of_text = "(Ljava/lang/String;Ljava/lang/CharSequence;Lorg/apache/lucene/index/IndexableFieldType;)V"
-        fields = [
-            lucene("document.StringField")(
-                "id",
-                "",
-                lucene("document.Field$Store").YES,
-                signature="(Ljava/lang/String;Ljava/lang/String;Lorg/apache/lucene/document/Field$Store;)V",
-            ),
-            lucene("document.BinaryDocValuesField")("id", lucene("util.BytesRef")()),
-            lucene("document.Field")("contents", self._empty, self._text_type, signature=of_text),
-        ]
+        of_id = "(Ljava/lang/String;Ljava/lang/String;Lorg/apache/lucene/document/Field$Store;)V"
+        stored = words = None
         if self._analyzer.rewrites:
-            of_strings = "(Ljava/lang/String;Ljava/lang/String;)V"
-            fields.append(lucene("document.StoredField")("contents", "", signature=of_strings))
+            stored = lucene("document.StoredField")(CONTENTS, "", signature="(Ljava/lang/String;Ljava/lang/String;)V")
+        if has_words:
+            words = lucene("document.Field")(WORDS, self._empty, self._words_type, signature=of_text)
+        fields = _Fields(
+            id=lucene("document.StringField")("id", "", lucene("document.Field$Store").YES, signature=of_id),
+            sort_key=lucene("document.BinaryDocValuesField")("id", lucene("util.BytesRef")()),
+            contents=lucene("document.Field")(CONTENTS, self._empty, self._contents_type, signature=of_text),
+            stored=stored,
+            words=words,
+        )
         document = lucene("document.Document")()
         for field in fields:
-            document.add(field)
+            if field is not None:
+                document.add(field)
         self._documents.add(document)
-        self._fields.append(list(map(self._as_field, fields)))
+        self._fields.append(_Fields._make(None if field is None else self._as_field(field) for field in fields))
+
+
+def _text_type(is_stored: bool) -> Any:
+    field_type = lucene("document.FieldType")()
+    field_type.setIndexOptions(lucene("index.IndexOptions").DOCS_AND_FREQS)
+    field_type.setStored(is_stored)
+    return field_type

@@ -13,12 +13,14 @@ from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
 from clesearch.index import ENCODED_WORDS
 from clesearch.index.adopted import is_lucene_index
+from clesearch.index.analysis import Analysis, analysis_for, make_analysis
 from clesearch.index.build import derive, new_manifest, space_for, write_corpus
 from clesearch.index.counting import WordCounter
 from clesearch.index.intake import counted
 from clesearch.index.store import MANIFEST
 from clesearch.index.whitening import SAMPLE
 from clesearch.lucene.analysis import Analyzer, require_stemmer
+from clesearch.lucene.query import CONTENTS
 from clesearch.opensearch import REPLICAS, SHARDS, ClusterError, builds
 from clesearch.opensearch.builds import Build
 from clesearch.opensearch.bulk import bulk_loader
@@ -26,11 +28,11 @@ from clesearch.opensearch.connection import Connection, Missing
 from clesearch.opensearch.files import cached_folder, files_layout, forget_earlier, upload
 from clesearch.opensearch.index import ClusterIndex
 from clesearch.opensearch.sample import sampled
-from clesearch.opensearch.scoring import document, documents_layout
+from clesearch.opensearch.scoring import FIELDS, document, documents_layout
 from clesearch.opensearch.statistics import TermCounter
 from clesearch.space.sources import SpaceSource, reference_to
 from clesearch.staging import build_once
-from clesearch.text.languages import Language, find_language
+from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)
 
@@ -73,9 +75,11 @@ def build_cluster_index(
         build = Build(name, own, old.lineage, old.generation + 1) if old else Build(name, own, own, 1)
         folder, analyzer = cached_folder(build), Analyzer(found, stemmer)
         manifest |= {"space": opened and reference_to(opened, folder), "stemmer": stemmer, "analyzer": analyzer.name}
+        manifest["analysis"] = analysis_for(stemmer)
+        analysis = make_analysis(manifest["analysis"], found, analyzer)
 
         def fill(new: Path) -> None:
-            manifest["documents"] = _load(connection, build, new, records, found, analyzer)
+            manifest["documents"] = _load(connection, build, new, records, analysis, analyzer)
             derive(ClusterIndex(new, connection, build, unfinished=manifest), opened)
             MANIFEST.write(new, manifest)
             upload(connection, build, new)
@@ -103,23 +107,29 @@ def _load(
     build: Build,
     folder: Path,
     records: Iterable[Record],
-    language: Language,
+    analysis: Analysis,
     analyzer: Analyzer,
 ) -> int:
     """Terms are made here, so that the cluster needs no analyzer and cannot differ from ours."""
-    words, terms, count = WordCounter(language, analyzer), TermCounter(), 0
+    words, count = WordCounter(analysis), 0
+    counters = {field: TermCounter() for field in (CONTENTS, analysis.field)}
     with bulk_loader(connection, builds.loading(build.documents)) as loader:
 
-        def sink(docids: Sequence[str], texts: Sequence[str]) -> None:
+        def sink(docids: Sequence[str], texts: Sequence[str], own_terms: Sequence[str] | None) -> None:
             nonlocal count
-            for docid, text in zip(docids, texts, strict=True):
-                terms.add(analysed := analyzer.terms(text))
+            for place, (docid, text) in enumerate(zip(docids, texts, strict=True)):
+                analysed = {CONTENTS: analyzer.terms(text)}
+                if own_terms is not None:
+                    analysed[analysis.field] = own_terms[place].split()
+                for field, terms in analysed.items():
+                    counters[field].add(terms)
                 # Keyed by number, since an id may be longer than the 512 bytes of an `_id`.
                 loader.add(str(count), document(docid, text, analysed), f"the document {docid[:80]!r}")
                 count += 1
 
         write_corpus(folder, sampled(counted(records, sink, words), SAMPLE), words)
-    terms.write(folder / "terms")
+    for field, counter in counters.items():
+        counter.write(folder / FIELDS[field].terms)
     return count
 
 

@@ -12,7 +12,7 @@ from clesearch.errors import InputError
 from clesearch.opensearch import ClusterError
 from clesearch.opensearch.connection import Connection, Incomplete, Json, Missing, whole
 
-FORMAT = 1
+FORMAT = 2
 _OLDEST_VERSION = (2, 17)  # which brought the setting search.concurrent_segment_search.mode
 _MARK = ".clesearch-"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,149}")

@@ -20,7 +20,7 @@ from clesearch.opensearch import MAX_HITS, ClusterError
 from clesearch.opensearch.builds import Build, checked_name, is_live, live_build, require_count
 from clesearch.opensearch.connection import Connection, Json, Missing, whole
 from clesearch.opensearch.files import cached_folder, damaged, download, forget_earlier
-from clesearch.opensearch.scoring import Scoring
+from clesearch.opensearch.scoring import FIELDS, Scoring
 from clesearch.opensearch.statistics import TermStatistics
 from clesearch.space.base import Space
 from clesearch.staging import build_once
@@ -55,9 +55,9 @@ class ClusterIndex(Index):
             connection.close()
             raise
 
-    def engine(self, similarity: Dirichlet | BM25) -> Engine:
-        scoring = Scoring(self._load(self.folder / "terms", TermStatistics), similarity)
-        numberer = known_words_numberer(self.language, self.vocabulary)
+    def engine(self, similarity: Dirichlet | BM25, field: str) -> Engine:
+        scoring = Scoring(self._load(self.folder / FIELDS[field].terms, TermStatistics), similarity, field)
+        numberer = known_words_numberer(self.analysis, self.vocabulary)
 
         def find(query: WeightedQuery, depth: int) -> Found:
             hits: list[_Hit] = []

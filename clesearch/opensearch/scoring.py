@@ -5,11 +5,11 @@ script applies Lucene's formula to the sum.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
+from clesearch.lucene.query import BM25, CONTENTS, WORDS, Dirichlet, WeightedQuery
 from clesearch.opensearch import MAX_HITS
 from clesearch.opensearch.connection import Json
 from clesearch.opensearch.statistics import TermStatistics
@@ -17,12 +17,22 @@ from clesearch.opensearch.statistics import TermStatistics
 MAX_TERMS = 1000
 """In one query; `max_clause_count` is 1,024 by default."""
 
+
+class Field(NamedTuple):
+    """The names under which the cluster holds one of Lucene's fields."""
+
+    terms: str
+    length: str
+
+
+FIELDS = {CONTENTS: Field("terms", "length"), WORDS: Field("words", "words_length")}
+
 _BM25 = """
-double tf = _score, length = doc['length'].value, weight = params.weight, fixed = params.fixed, slope = params.slope;
+double tf = _score, length = doc['%s'].value, weight = params.weight, fixed = params.fixed, slope = params.slope;
 return weight * tf / (tf + fixed + slope * length);
 """
 _DIRICHLET = """
-double tf = _score, length = doc['length'].value, weight = params.weight, mu = params.mu, p = params.p;
+double tf = _score, length = doc['%s'].value, weight = params.weight, mu = params.mu, p = params.p;
 return weight * Math.max(0.0, Math.log(1 + tf / (mu * p)) + Math.log(mu / (length + mu)));
 """
 _EXACT_LENGTHS = 24
@@ -42,18 +52,19 @@ def documents_layout(shards: int, replicas: int) -> Json:
         },
     }
     terms = {"type": "text", "analyzer": "lines", "similarity": "frequency", "index_options": "freqs", "norms": False}
-    properties = {
-        "id": {"type": "keyword", "doc_values": False},
-        "contents": {"type": "text", "index": False},
-        "terms": terms,
-        "length": {"type": "integer", "index": False},
-    }
-    mappings = {"dynamic": "strict", "_source": {"excludes": ["terms", "length"]}, "properties": properties}
+    properties: Json = {"id": {"type": "keyword", "doc_values": False}, "contents": {"type": "text", "index": False}}
+    for field in FIELDS.values():
+        properties |= {field.terms: terms, field.length: {"type": "integer", "index": False}}
+    unstored = [name for field in FIELDS.values() for name in field]
+    mappings = {"dynamic": "strict", "_source": {"excludes": unstored}, "properties": properties}
     return {"settings": settings, "mappings": mappings}
 
 
-def document(docid: str, text: str, terms: Sequence[str]) -> Json:
-    return {"id": docid, "contents": text, "terms": "\n".join(terms), "length": _as_in_lucene(len(terms))}
+def document(docid: str, text: str, terms_by_field: Mapping[str, Sequence[str]]) -> Json:
+    source: Json = {"id": docid, "contents": text}
+    for field, terms in terms_by_field.items():
+        source |= {FIELDS[field].terms: "\n".join(terms), FIELDS[field].length: _as_in_lucene(len(terms))}
+    return source
 
 
 def _as_in_lucene(length: int) -> int:
@@ -70,8 +81,8 @@ class _Word(NamedTuple):
 
 
 class Scoring:
-    def __init__(self, statistics: TermStatistics, similarity: Dirichlet | BM25) -> None:
-        self._statistics, self._similarity = statistics, similarity
+    def __init__(self, statistics: TermStatistics, similarity: Dirichlet | BM25, field: str) -> None:
+        self._statistics, self._similarity, self._field = statistics, similarity, FIELDS[field]
 
     def search(self, query: WeightedQuery, size: int) -> Json | None:
         """The body of a search; None if no term occurs in the collection.
@@ -80,14 +91,15 @@ class Scoring:
         """
         if not (words := list(self._words(query))):
             return None
+        field = self._field.terms
         body: Json = {"size": size, "track_total_hits": False}
         if sum(len(word.terms) for word in words) <= MAX_TERMS:
-            return body | {"query": _sum_of(words)}
+            return body | {"query": _sum_of(words, field)}
         rescore = [
-            {"window_size": size, "query": {"rescore_query": _sum_of(group), "query_weight": min(number, 1)}}
+            {"window_size": size, "query": {"rescore_query": _sum_of(group, field), "query_weight": min(number, 1)}}
             for number, group in enumerate(_groups(words))
         ]
-        return body | {"query": _sum_of(_strongest(words)), "rescore": rescore}
+        return body | {"query": _sum_of(_strongest(words), field), "rescore": rescore}
 
     def _words(self, query: WeightedQuery) -> Iterator[_Word]:
         """As in a `SynonymQuery`, a word has its terms' highest document frequency and their total frequency."""
@@ -101,16 +113,17 @@ class Scoring:
             if isinstance(self._similarity, BM25):
                 k1, b = map(float, self._similarity)
                 slope = k1 * b * counts.documents / counts.tokens
-                script = {"source": _BM25, "params": {"weight": worth, "fixed": k1 * (1 - b), "slope": slope}}
+                script: Json = {"source": _BM25, "params": {"weight": worth, "fixed": k1 * (1 - b), "slope": slope}}
             else:
                 p = (int(counts.frequency[numbers].sum()) + 1) / (counts.tokens + 1)
                 script = {"source": _DIRICHLET, "params": {"weight": boost, "mu": float(self._similarity.mu), "p": p}}
+            script["source"] %= self._field.length
             yield _Word(terms, script, worth)
 
 
-def _sum_of(words: Iterable[_Word]) -> Json:
+def _sum_of(words: Iterable[_Word], field: str) -> Json:
     def pooled(word: _Word) -> Json:
-        terms = [{"term": {"terms": {"value": term, "boost": weight}}} for term, weight in word.terms.items()]
+        terms = [{"term": {field: {"value": term, "boost": weight}}} for term, weight in word.terms.items()]
         return {"script_score": {"query": {"bool": {"should": terms}}, "script": word.script}}
 
     return {"bool": {"should": list(map(pooled, words))}}

@@ -138,6 +138,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.output is not None:
             searcher.write_run(topics, arguments.output, arguments.hits or 1000, arguments.output_format)
             return
+        for typed, meant in searcher.corrections(arguments.query).items():
+            print(f"searching for {meant} in place of {typed}", file=sys.stderr)
         hits = searcher.explain_hits(arguments.query, arguments.hits or 10)
         for rank, hit in enumerate(hits, 1):
             print(f"{rank}\t{hit.docid}\t{hit.score:.4f}\t{_snippet(hit.text)}")

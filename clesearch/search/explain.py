@@ -60,7 +60,7 @@ def word_matches(
     )
     words = [vocabulary.words[number] for number in numbers]
     similarities: dict[str, list[float]] = {}
-    if len(numbers) and query.vocabulary and stages.rescorer:
+    if len(numbers) and stages.rescorer and stages.matcher(query)[0]:
         matched = [word for word, _ in stages.matcher(query)[0]]
         table = stages.rescorer.similarities(matched, numbers)[0]
         similarities = dict(zip((word.text for word in matched), table.T.tolist(), strict=True))

@@ -1,38 +1,41 @@
-"""What a query word may mean in the collection: its weighted translations."""
+"""What each word of a query stands for in the collection: its weighted translations."""
 
 import threading
-from collections.abc import Collection, Mapping
-from itertools import groupby
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from clesearch.arrays import Flags, Floats, Ints, unit
+from clesearch.arrays import Floats, unit
+from clesearch.index.analysis import tokenizer
 from clesearch.index.store import Index
-from clesearch.lucene.analysis import word_splitter
-from clesearch.search.glossary import glossary_stems
+from clesearch.index.vocabulary import STOP_MARK
+from clesearch.lucene.query import CONTENTS
+from clesearch.search.containing import Containers
+from clesearch.search.glossary import glossary_stems, stems_that_occur
 from clesearch.search.models import Settings
-from clesearch.search.queries import Queries
+from clesearch.search.queries import Edits, Queries
+from clesearch.search.reading import Joint, Reader, Reading
+from clesearch.search.senses import Near, Sense, Senses
+from clesearch.search.units import Unit, parse
 from clesearch.space.base import Space
 from clesearch.text.languages import Language
-from clesearch.text.spelling import comparable_lengths, likeness_table, sound_keys
-from clesearch.text.words import is_number
 
-_NEIGHBOURS = 48
-_SHARPNESS = 1.5
-_TRANSLATIONS = 16
-_LOWEST_WEIGHT = 0.05
-_UNRELATED, _RELATED = 0.55, 0.8  # cosines, as shares of the collection word's hubness
-_SPELLINGS = 12
-_LOWEST_LIKENESS = 0.5
-_SHORTEST_SPELLED = 4
 _COMPOUNDS = 20
 _COMPOUND_SHARE = 0.5
 _LOWEST_WEIGHT_IN_COMPOUND = 0.3
 _SAME_LANGUAGE_SHARE = 0.3
+_SHARE_BESIDE_OWN, _SHARE_BESIDE_NAME = 0.9, 0.8
+_YIELD_TO_JOINT = 0.3
+_PART_DISCOUNT = 0.3
+_COMPOUND_MARGIN, _PAIR_MARGIN, _FULL_GAIN = 0.0, 0.05, 0.1  # cosines
+_PHRASE_WORD_SHARE, _PHRASE_WORD_POWER = 0.7, 0.5
+_ALIKE, _ALIKE_OWN, _ALIKE_TRUST, _PAIR_SHARE, _WHOLE_VECTOR, _DF_POWER = 1, 1, 0, 1, 0, 1
 _SHARE_BESIDE_GLOSSARY = 0.7  # lower, and a general dictionary with one sense a word does harm
-_REMEMBERED_WORDS = 20_000
 
 
 class QueryWord(NamedTuple):
@@ -40,24 +43,25 @@ class QueryWord(NamedTuple):
     vector: Floats
     """Centred and of length 1; zeros if the space has none."""
     best: float
-    """The CSLS score of its nearest word with another stem; 0 without a vector."""
     trust: float
-    """Whether that word is near enough to be a translation at all, from 0 to 1."""
     key: str
-    """Its sound key; empty if it is too short, or too much of a code, to be matched loosely."""
     guess_share: float
-    """What a match by vector or spelling is worth: less where the glossary has the word."""
-    stems: Ints
-    weights: Floats
-    """Of `stems`, its translations."""
+    """What a match by vector or spelling is worth: less where something surer is known."""
+    exact: int | None
+    """The collection's word with these very letters."""
+    stems: dict[int, float]
+    """Its translations."""
+    phrases: dict[tuple[int, ...], float]
+    """Those that are pairs of stems."""
     pooled: dict[int, float]
-    """Those and the compounds that hold them."""
+    """What the engine searches for: translations, the compounds that hold them, and the words of phrases."""
     terms: dict[str, float]
-    """The same, as Lucene's terms."""
+    """The same, as the engine's terms."""
     postings: int
     idf: float
     boost: float
     """Turns the IDF that Lucene takes, that of the commonest term, into `idf`."""
+    corrected: str | None = None
 
 
 Matched = list[list[tuple[QueryWord, float]]]
@@ -70,109 +74,219 @@ def known_share(words: list[tuple[QueryWord, float]]) -> float:
     return sum(count * word.idf for word, count in words if word.best) / total if total else 0
 
 
-class WordMatcher:
-    """A word stands for itself, its glossary entries, its nearest words by CSLS, and words that are spelled alike.
+@dataclass
+class _Draft:
+    """A word's translations while they are gathered."""
 
-    A neighbour's weight is ((s − s₄₈) / (s₁ − s₄₈))^1.5, where s₁ and s₄₈ are the best and the 48th score. Spaces
-    differ widely in how cosines fall off, and this needs no temperature.
-    """
+    vector: Floats
+    guess_share: float = 1
+    count: float = 1
+    stems: dict[int, float] = field(default_factory=dict)
+    phrases: dict[int, float] = field(default_factory=dict)
+    """By row."""
+    absent: dict[str, float] = field(default_factory=dict)
+    """Stems that occur at most within others."""
+
+    def add(self, near: Near, share: float) -> None:
+        table, key = (self.stems, near.stems[0]) if len(near.stems) == 1 else (self.phrases, near.row)
+        table[key] = max(table.get(key, 0), share * near.weight)
+
+    def add_stems(self, weights: Mapping[int, float], share: float = 1) -> None:
+        for stem, weight in weights.items():
+            self.stems[stem] = max(self.stems.get(stem, 0), share * weight)
+
+    def scale(self, share: float) -> None:
+        self.guess_share *= share
+        self.stems = {stem: share * weight for stem, weight in self.stems.items()}
+        self.phrases = {row: share * weight for row, weight in self.phrases.items()}
+
+
+class WordMatcher:
+    """A word stands for itself, its glossary entries, its nearest words and phrases, and words spelled alike."""
 
     def __init__(self, index: Index, space: Space, language: Language, settings: Settings) -> None:
-        self.words = index.centred_words(space)
-        self.side = index.query_side(space, language)
-        self._forms, self._analyzer, self._space, self._language = index.forms, index.analyzer, space, language
-        self._without, self._vocabulary = settings.without, index.vocabulary
-        # In the collection's own language the word itself is there, and the others are only related.
-        self._share = _SAME_LANGUAGE_SHARE if language == index.language else 1.0
+        self._senses = Senses(index, space, language, settings.without)
+        self.words, self.handicaps = self._senses.words, self._senses.handicaps.words
+        self._reader = Reader(self._senses, language, space.costly, settings.without)
+        self._analysis, self._vocabulary, self._tokenizer = index.analysis, index.vocabulary, tokenizer(language)
+        self._containers = None if "compounds" in settings.without else lru_cache(1 << 16)(Containers(index).of)
+        self._index = index
+        self._is_same_language = language == index.language
         self._glossary = glossary_stems(settings.glossary or (), language, index)
-        self._split_translation = word_splitter(index.language)
-        self._remembered: dict[str, QueryWord] = {}
         self._batches: WeakKeyDictionary[Queries, Matched] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
     def __call__(self, queries: Queries) -> Matched:
         if (matched := self._batches.get(queries)) is None:
+            matched = self._match(queries.texts, queries.edits)
             with self._lock:
-                found = {word: self._remembered[word] for word in queries.vocabulary if word in self._remembered}
-            found |= {
-                word.text: word for word in self._match([word for word in queries.vocabulary if word not in found])
-            }
-            edited = found | {
-                word: self._edited(found[word], edits)
-                for word, edits in queries.edits.items()
-                if edits and word in found
-            }
-            matched = [[(edited[word], float(count)) for word, count in counts.items()] for counts in queries.counts]
-            with self._lock:
-                if len(self._remembered) > _REMEMBERED_WORDS:
-                    self._remembered.clear()
-                self._remembered.update(found)
                 self._batches[queries] = matched
         return matched
 
-    def _match(self, texts: list[str]) -> list[QueryWord]:
-        if not texts:
-            return []
-        vectors = np.zeros((len(texts), self.words.vectors.shape[1]), np.float32)
-        if len(self.words.vectors):
-            embedded = self._space.embed_query_words(self._language, texts)
-            known = embedded.any(axis=1)
-            vectors[known] = unit(unit(embedded[known]) - self.side.centre)
-        known = vectors.any(axis=1)
-        rows, scores = self.side.nearest(vectors[known], _NEIGHBOURS)
-        neighbours = zip(rows, scores, strict=True)
-        none = np.empty(0, int), np.empty(0, np.float32)
-        keys = [
-            key if len(key) >= _SHORTEST_SPELLED and text.isalpha() and "spelling" not in self._without else ""
-            for text, key in zip(texts, sound_keys(texts), strict=True)
-        ]
-        spelled = self._by_spelling(set(filter(None, keys)))
-        columns: tuple[Any, ...] = texts, vectors, known, keys, self._analyzer.terms_of_each(texts)
-        return [
-            self._word(text, vector, key, terms, spelled.get(key, {}), *(next(neighbours) if is_known else none))
-            for text, vector, is_known, key, terms in zip(*columns, strict=True)
-        ]
+    def _match(self, texts: Sequence[str], edits: Edits) -> Matched:
+        fixed = self._glossary.keys() | {word for word, weights in edits.items() if weights}
+        readings = self._reader.read([parse(text, self._tokenizer) for text in texts], fixed)
+        senses = self._senses.look_up(each.form for reading in readings for each in (*reading.units, *reading.joints))
+        closed_up = list({joint.form: None for reading in readings for joint in reading.closed_up})
+        stems = dict(zip(closed_up, self._analysis.stems(closed_up), strict=True))
+        return [self._words(reading, senses, stems, edits) for reading in readings]
 
-    def _word(
-        self, text: str, vector: Floats, key: str, own: list[str], spelled: dict[int, float], rows: Ints, scores: Floats
-    ) -> QueryWord:
-        vocabulary, numbers = self._vocabulary, self.words.numbers[rows]
-        near = vocabulary.stem_of[numbers]
-        own_stem, given = vocabulary.stem_numbers.get(" ".join(own), -1), self._glossary.get(text, ())
-        # An encoder puts the same spelling first by far, even if it is only a stray foreign word, so it sets no scale.
-        others = scores[near != own_stem]
-        best = float(others[0] if len(others) else scores[0] if len(scores) else 0)
-        trust = self._trust(rows, scores)
-        allowed = ~self.are_numbers(numbers) if is_number(text) else np.ones(len(rows), bool)
-        weights = self._by_meaning(near, scores, best, trust * allowed)
-        for stem, weight in spelled.items():
-            weights[stem] = max(weights.get(stem, 0), weight)
-        weights = {stem: weight * self._share for stem, weight in weights.items()}
-        if own and own_stem >= 0:
-            weights[own_stem] = 1.0
-        # In the collection's own language, a glossary only adds synonyms.
-        guess_share = _SHARE_BESIDE_GLOSSARY if given and self._share == 1 else 1.0
-        weights = {stem: weight * guess_share for stem, weight in weights.items()} | dict.fromkeys(given, 1.0)
-        # Lucene may hold it still, as part of a longer word or a stopword.
-        unlisted = own if own_stem < 0 else []
-        return QueryWord(text, vector, best, trust, key, guess_share, *self._pooled(weights, unlisted))
+    def _words(
+        self, reading: Reading, senses: Mapping[str, Sense], closed_up: Mapping[str, str], edits: Edits
+    ) -> list[tuple[QueryWord, float]]:
+        drafts = [self._draft(each, senses[each.form]) for each in reading.units]
+        shared = [self._shared(joint, reading.units, senses) for joint in reading.joints]
+        for place, draft in enumerate(drafts):
+            sureness = [
+                max(near.weight for near in found)
+                for joint, found in zip(reading.joints, shared, strict=True)
+                if found and place in joint.places
+            ]
+            if sureness:
+                draft.scale(1 - _YIELD_TO_JOINT * max(sureness))
+        for joint, found in zip(reading.joints, shared, strict=True):
+            for place in joint.places:
+                for near in found:
+                    drafts[place].add(near, 1)
+                if joint.is_typed:
+                    drafts[place].count = len(joint.places) ** -_PART_DISCOUNT
+                    drafts[place].vector = unit(drafts[place].vector + _WHOLE_VECTOR * senses[joint.form].vector)
+        for joint in reading.closed_up:
+            stem = self._vocabulary.stem_numbers.get(closed_up[joint.form])
+            if stem is not None and not self._vocabulary.is_stop_stem[stem]:
+                for place in joint.places:
+                    drafts[place].stems[stem] = 1.0
 
-    def _edited(self, word: QueryWord, edits: Mapping[str, float]) -> QueryWord:
-        """The word now means its translations and nothing else, on the dense side and in alignment too."""
-        vocabulary = self._vocabulary
-        given: dict[int, float] = {}
-        for translation, weight in edits.items():
-            for stem in map(" ".join, self._analyzer.terms_of_each(self._split_translation(translation))):
-                if (number := vocabulary.stem_numbers.get(stem)) is not None:
-                    given[number] = weight
-        if not given:
+        counts: Counter[str] = Counter()
+        words: dict[str, QueryWord] = {}
+        for each, draft in zip(reading.units, drafts, strict=True):
+            counts[each.text] += draft.count
+            if each.text not in words:
+                word = self._word(each, senses[each.form], draft, edits.get(each.text) or {})
+                words[each.text] = word._replace(corrected=reading.corrected.get(each.text))
+        return [(word, float(counts[text])) for text, word in words.items()]
+
+    def _draft(self, typed: Unit, sense: Sense) -> _Draft:
+        draft, spelled = _Draft(sense.vector), sense.spelled
+        own = spelled.own
+        if not typed.is_stopword and not self._is_same_language:  # `war` is not the German for `was`
+            own = {stem: weight for stem, weight in own.items() if not self._vocabulary.is_stop_stem[stem]}
+        for near in sense.near:
+            draft.add(near, 1)
+        draft.add_stems(
+            spelled.alike,
+            _ALIKE * (_ALIKE_OWN if own else 1) * (1 - _ALIKE_TRUST * np.clip(sense.best / 0.4, 0, 1)),
+        )
+        if self._is_same_language and own:  # the word itself is there, and the others are only related
+            draft.scale(_SAME_LANGUAGE_SHARE)
+        elif own and self._is_name(typed, sense):
+            lead = max(sense.own_score - sense.best, 0) / max(sense.own_score - sense.floor, 1e-6)
+            draft.scale(min(_SHARE_BESIDE_NAME, max(1 - lead, 0)))
+        elif own:
+            draft.scale(_SHARE_BESIDE_OWN)
+        draft.add_stems(own)
+        if not own and spelled.stem and not spelled.stem.startswith(STOP_MARK):
+            draft.absent[spelled.stem] = 1.0
+        return draft
+
+    def _is_name(self, typed: Unit, sense: Sense) -> bool:
+        """Or a code. A capital at the start of a query counts if the collection has it too."""
+        exact = sense.spelled.word
+        has_capital = exact is not None and typed.is_capitalised and bool(self._vocabulary.is_capitalised[exact])
+        return has_capital or typed.form.isupper() or not typed.text.isalpha()
+
+    def _shared(self, joint: Joint, units: Sequence[Unit], senses: Mapping[str, Sense]) -> list[Near]:
+        """The translations of the whole that none of its parts accounts for."""
+        whole, parts = senses[joint.form], [senses[units[place].form] for place in joint.places]
+        found = [Near((stem,), weight, 1, -1) for stem, weight in whole.spelled.own.items()] if joint.is_typed else []
+        if not whole.near:
+            return found
+        share = _SAME_LANGUAGE_SHARE if self._is_same_language else 1
+        if not joint.is_typed:
+            share *= _PAIR_SHARE
+        vectors = np.array([self._senses.vector_of(near) for near in whole.near])
+        apart = (vectors @ np.array([part.vector for part in parts]).T).max(axis=1)
+        margin = _COMPOUND_MARGIN if joint.is_typed else _PAIR_MARGIN
+        for near, cosine in zip(whole.near, apart.tolist(), strict=True):
+            gain = min((near.cosine - cosine - margin) / _FULL_GAIN, 1)
+            if gain * near.weight > 0.05:
+                found.append(near._replace(weight=share * gain * near.weight))
+        return found
+
+    def _word(self, typed: Unit, sense: Sense, draft: _Draft, edits: Mapping[str, float]) -> QueryWord:
+        if given := self._glossary.get(typed.text):
+            if not self._is_same_language:  # there, a glossary only adds synonyms
+                draft.scale(_SHARE_BESIDE_GLOSSARY)
+            self._set(draft, dict.fromkeys(given, 1.0))
+        stems = stems_that_occur(edits, self._index) if edits else {}
+        edited = {stem: edits[translation] for translation, found in stems.items() for stem in found}
+        off = self._set(draft, edited)
+        pooled = {stem: weight for stem, weight in self._pooled(draft).items() if stem not in off}
+        stem_of, phrases = self._vocabulary.stem_of, self._senses.phrases
+        frequencies, shares = self._vocabulary.stem_frequency[list(pooled)], np.array(list(pooled.values()))
+        together = min(frequencies @ shares / shares.max() ** _DF_POWER, self._vocabulary.documents) if pooled else 1
+        idf, commonest_idf = self._vocabulary.idf(np.array([together, frequencies.max(initial=1)])).tolist()
+        terms = self._terms(pooled)
+        if self._analysis.field == CONTENTS:  # Lucene may hold it still, as part of a longer word or a stopword
+            terms |= {term: 1.0 for stem in draft.absent for term in stem.split()}
+        word = QueryWord(
+            text=typed.text,
+            vector=draft.vector,
+            best=sense.best,
+            trust=sense.trust,
+            key=sense.spelled.key,
+            guess_share=draft.guess_share,
+            exact=sense.spelled.word
+            if sense.spelled.word is not None and int(stem_of[sense.spelled.word]) in draft.stems and not given
+            else None,
+            stems=draft.stems,
+            phrases={tuple(stem_of[phrases.words[row, ::2]].tolist()): weight for row, weight in draft.phrases.items()},
+            pooled=pooled,
+            terms=terms,
+            postings=int(frequencies.sum()),
+            idf=idf,
+            boost=idf / commonest_idf,
+        )
+        if not edited:
             return word
-        weights = dict(zip(word.stems.tolist(), word.weights.tolist(), strict=True)) | given
-        off = {stem for stem, weight in given.items() if not weight}
-        pooled = self._pooled({stem: weight for stem, weight in weights.items() if weight}, [], off)
-        rows = self.words.row_of[vocabulary.commonest_word[pooled[0]]]
-        vector = unit(pooled[1][rows >= 0] @ self.words.vectors[rows[rows >= 0]])
-        return QueryWord(word.text, vector, float(vector.any()), 0, "", 0, *pooled)
+        # The word now means its translations and nothing else, on the dense side and in alignment too.
+        rows = self.words.row_of[self._vocabulary.commonest_word[list(draft.stems)]]
+        weights = np.array(list(draft.stems.values()), np.float32)
+        vector = unit(weights[rows >= 0] @ self.words.vectors[rows[rows >= 0]])
+        return word._replace(vector=vector, best=float(vector.any()), trust=0, key="", guess_share=0)
+
+    def _set(self, draft: _Draft, weights: Mapping[str, float]) -> set[int]:
+        """Gives stems the user's own weights, and returns those that are switched off."""
+        off = set()
+        for stem, weight in weights.items():
+            if (number := self._vocabulary.stem_numbers.get(stem)) is None:
+                draft.absent[stem] = weight
+            elif weight:
+                draft.stems[number] = weight
+            else:
+                draft.stems.pop(number, None)
+                off.add(number)
+        pairs, stem_of = self._senses.phrases.words, self._vocabulary.stem_of
+        draft.phrases = {
+            row: w for row, w in draft.phrases.items() if off.isdisjoint(stem_of[pairs[row, ::2]].tolist())
+        }
+        return off
+
+    def _pooled(self, draft: _Draft) -> dict[int, float]:
+        pooled, room, stems = dict(draft.stems), _COMPOUNDS, self._vocabulary.stems
+        wholes = {stems[stem]: weight for stem, weight in draft.stems.items()} | draft.absent
+        for stem, weight in sorted(wholes.items(), key=lambda entry: -entry[1]):
+            if not self._containers or weight < _LOWEST_WEIGHT_IN_COMPOUND or not room:
+                break
+            for compound in self._containers(stem)[:room]:
+                pooled[compound] = max(pooled.get(compound, 0), _COMPOUND_SHARE * weight)
+                room -= 1
+        phrases = self._senses.phrases
+        for row, weight in draft.phrases.items():
+            for word, share in zip(phrases.words[row, ::2].tolist(), phrases.shares[row].tolist(), strict=True):
+                stem = int(self._vocabulary.stem_of[word])
+                pooled[stem] = max(pooled.get(stem, 0), weight * _PHRASE_WORD_SHARE * share**_PHRASE_WORD_POWER)
+        return pooled
 
     def without(self, word: QueryWord, stems: Collection[int]) -> QueryWord:
         """For the engine: with fewer terms, and the same IDF."""
@@ -181,71 +295,9 @@ class WordMatcher:
         commonest = self._vocabulary.stem_frequency[list(pooled)].max()
         return word._replace(pooled=pooled, terms=terms, boost=word.idf / float(self._vocabulary.idf(commonest)))
 
-    def _pooled(
-        self, weights: dict[int, float], unlisted: list[str], off: Collection[int] = ()
-    ) -> tuple[Ints, Floats, dict[int, float], dict[str, float], int, float, float]:
-        """The fields of `QueryWord` from `stems` on."""
-        vocabulary = self._vocabulary
-        pooled = weights if "compounds" in self._without else self._with_compounds(weights)
-        pooled = {stem: weight for stem, weight in pooled.items() if stem not in off} if off else pooled
-        frequencies, shares = vocabulary.stem_frequency[list(pooled)], np.array(list(pooled.values()))
-        together = min(frequencies @ shares / shares.max(), vocabulary.documents) if pooled else 1
-        idf, commonest_idf = vocabulary.idf(np.array([together, frequencies.max(initial=1)])).tolist()
-        stems, direct = np.array(list(weights), int), np.array(list(weights.values()), np.float32)
-        terms = self._terms(pooled) | dict.fromkeys(unlisted, 1.0)
-        return stems, direct, pooled, terms, int(frequencies.sum()), idf, idf / commonest_idf
-
     def _terms(self, pooled: dict[int, float]) -> dict[str, float]:
         terms: dict[str, float] = {}
         for stem, weight in pooled.items():
             for term in self._vocabulary.stems[stem].split():
                 terms[term] = max(terms.get(term, 0), weight)
         return terms
-
-    def are_numbers(self, numbers: Ints) -> Flags:
-        """Of the collection's words. Spaces put 1943 next to 1944, but one number never stands for another."""
-        return np.array([is_number(self._vocabulary.words[number]) for number in numbers.tolist()], bool)
-
-    def _trust(self, rows: Ints, scores: Floats) -> float:
-        """Any collection has a nearest word. It is a translation only if the query word is among its nearest too."""
-        if not len(rows):
-            return 0
-        half_hubness = self.side.penalty[rows]
-        share = ((scores + half_hubness) / np.maximum(2 * half_hubness, 1e-3))[:_TRANSLATIONS].max()
-        return float(np.clip((share - _UNRELATED) / (_RELATED - _UNRELATED), 0, 1))
-
-    def _by_meaning(self, stems: Ints, scores: Floats, best: float, factors: Floats) -> dict[int, float]:
-        weights: dict[int, float] = {}
-        if len(scores):
-            limit = 1 if "alternatives" in self._without else _TRANSLATIONS
-            shares = np.clip(1 - (best - scores) / max(best - float(scores[-1]), 1e-6), 0, 1) ** _SHARPNESS
-            for stem, weight in zip(stems.tolist(), (shares * factors).tolist(), strict=True):
-                if weight >= _LOWEST_WEIGHT and len(weights) < limit:
-                    weights.setdefault(stem, weight)
-        return weights
-
-    def _by_spelling(self, keys: set[str]) -> dict[str, dict[int, float]]:
-        """For each sound key, the stems of names and cognates, in any script, that start with the same two sounds."""
-        found: dict[str, dict[int, float]] = {key: {} for key in keys}
-        for start, same_start in groupby(sorted(keys), lambda key: key[:2]):
-            group = list(same_start)
-            shortest, longest = comparable_lengths(min(map(len, group)), max(map(len, group)), _LOWEST_LIKENESS)
-            words, their_keys = self._forms.starting_with(start, shortest, longest)
-            for key, alike in zip(group, likeness_table(group, their_keys, _LOWEST_LIKENESS), strict=True):
-                close = np.flatnonzero(alike)
-                close = close[np.argsort(-alike[close], kind="stable")[:_SPELLINGS]]
-                for stem, likeness in zip(
-                    self._vocabulary.stem_of[words[close]].tolist(), alike[close].tolist(), strict=True
-                ):
-                    found[key].setdefault(stem, likeness**2)
-        return found
-
-    def _with_compounds(self, weights: dict[int, float]) -> dict[int, float]:
-        pooled, room = dict(weights), _COMPOUNDS
-        for stem in sorted(weights, key=weights.__getitem__, reverse=True):
-            if weights[stem] < _LOWEST_WEIGHT_IN_COMPOUND or not room:
-                break
-            for compound in self._forms.compounds_with(stem)[:room].tolist():
-                pooled[compound] = max(pooled.get(compound, 0), _COMPOUND_SHARE * weights[stem])
-                room -= 1
-        return pooled

@@ -11,7 +11,7 @@ from clesearch.arrays import Floats, Ints
 from clesearch.index.documents import Documents
 from clesearch.index.store import Found, Index
 from clesearch.index.ties import padded, with_whole_ties
-from clesearch.lucene.query import BM25, Dirichlet
+from clesearch.lucene.query import BM25, CONTENTS, Dirichlet
 from clesearch.search.aggregate import Whitened
 from clesearch.search.copies import past_copies
 from clesearch.search.fuse import fuse_ranks, fuse_scores
@@ -35,7 +35,8 @@ class Ranker:
         self._settings = settings
         self._model = MODELS[settings.model]
         is_bm25 = (settings.similarity or self._model.similarity) == "bm25"
-        self._engine = index.engine(BM25(settings.k1, settings.b) if is_bm25 else Dirichlet(settings.mu))
+        field = index.analysis.field if self._model.translator == "weighted" else CONTENTS
+        self._engine = index.engine(BM25(settings.k1, settings.b) if is_bm25 else Dirichlet(settings.mu), field)
         self.stages = Stages(index, space, language, settings)
         self._pool = ThreadPoolExecutor(settings.threads)
 

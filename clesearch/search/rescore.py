@@ -19,6 +19,7 @@ RESCORED = 100
 _MAX_QUERY_WORDS = 200
 _MAX_DOCUMENT_WORDS = 5_000
 _PART_SHARE = 0.9
+_INFLECTED = 0.95  # a stem may be that of another word: Kuchen and Küchen
 
 _COVERAGE = 0.75
 _BEST_PASSAGE, _FIRST_PASSAGE = 0.9, 0.5
@@ -54,18 +55,28 @@ class Rescorer:
         if len(matched) > _MAX_QUERY_WORDS:
             rarest = np.argsort([-word.idf for word, _ in matched], kind="stable")[:_MAX_QUERY_WORDS]
             matched = [matched[at] for at in np.sort(rarest)]
+        documents, rows = self._without_stopwords(documents.select(rows), matched), np.arange(len(rows))
         sizes = np.minimum(documents.sizes(rows), _MAX_DOCUMENT_WORDS)
         bonus = np.zeros(len(rows), np.float32)
         if matched and sizes.any():
-            share = sentence_share(len(queries.words[place]), typical_length(documents, rows))
+            share = sentence_share(round(sum(count for _, count in matched)), typical_length(documents, rows))
             length, worded = plain_length(queries.texts[place]), np.flatnonzero(sizes)
             for some in np.array_split(worded, max(len(worded) // RESCORED, 1)):  # bounds the memory of a long tie
                 bonus[some] = self._bonus(
-                    matched, queries.words[place], length, documents, rows[some], sizes[some], share
+                    matched, [word.text for word, _ in matched], length, documents, rows[some], sizes[some], share
                 )
         of_originals = np.zeros(len(original), np.float32)
         of_originals[different[: len(rows)]] = bonus
         return ranked.with_bonus("alignment", of_originals[original])
+
+    def _without_stopwords(self, documents: Documents, matched: list[tuple[QueryWord, float]]) -> Documents:
+        """Except for those that the query asks for."""
+        vocabulary = self._vocabulary
+        is_kept = ~vocabulary.is_stopword[documents.tokens]
+        if wanted := [stem for word, _ in matched for stem in word.stems if vocabulary.is_stop_stem[stem]]:
+            is_kept |= np.isin(vocabulary.stem_of[documents.tokens], wanted)
+        offsets = np.append(0, np.cumsum(is_kept))[documents.offsets]
+        return Documents(documents.docids, documents.tokens[is_kept], offsets, documents.lengths)
 
     def _bonus(
         self,
@@ -82,7 +93,7 @@ class Rescorer:
         table, explained = self.similarities([word for word, _ in matched], numbers)
         weights = np.array([count * word.idf for word, count in matched], np.float32)
         positions = np.array([(sequence.index(word.text) + 0.5) / len(sequence) for word, _ in matched], np.float32)
-        covered, idf = Coverage(table.T.take(places, axis=1), sizes, weights), self._vocabulary.stem_idf[tokens]
+        covered, idf = Coverage(table.T.take(places, axis=1), sizes, weights), self._vocabulary.stem_idf[tokens] + 1e-3
         precision = np.add.reduceat(explained[places] * idf, starts) / np.add.reduceat(idf, starts)
         bonus: Floats = _COVERAGE * (covered.anywhere() + precision)
         if "order" not in self._without:
@@ -118,21 +129,25 @@ class Rescorer:
         known = np.flatnonzero(rows >= 0)
         scales = np.array([word.trust / max(word.best, 1e-3) for word in words], np.float32)
         scores = collection.vectors[rows[known]] @ np.array([word.vector for word in words]).T
-        table[known] = np.clip((scores - self._matcher.side.penalty[rows[known], None]) * scales, 0, 1)
+        table[known] = np.clip((scores - self._matcher.handicaps[rows[known], None]) * scales, 0, 1)
         if figures := [column for column, word in enumerate(words) if is_number(word.text)]:
-            table[np.flatnonzero(self._matcher.are_numbers(numbers))[:, None], figures] = 0
+            are_numbers = [is_number(self._vocabulary.words[number]) for number in numbers.tolist()]
+            table[np.flatnonzero(are_numbers)[:, None], figures] = 0
 
         if spelled := [column for column, word in enumerate(words) if word.key]:
             alike = likeness_table([word.key for word in words if word.key], self._forms.keys[numbers].tolist())
-            table[:, spelled] = np.maximum(table[:, spelled], alike.T)
+            table[:, spelled] = np.maximum(table[:, spelled], _INFLECTED * alike.T)
         table *= np.array([word.guess_share for word in words], np.float32)
 
         stems, of_word = np.unique(self._vocabulary.stem_of[numbers], return_inverse=True)
-        translations = np.concatenate([word.stems for word in words])
-        columns = np.repeat(np.arange(len(words)), [len(word.stems) for word in words])
+        translations = np.array([stem for word in words for stem in word.pooled], int)
+        columns = np.repeat(np.arange(len(words)), [len(word.pooled) for word in words])
         places = np.minimum(np.searchsorted(stems, translations), len(stems) - 1)
         occurs = stems[places] == translations
         by_stem = np.zeros((len(stems), len(words)), np.float32)
-        by_stem[places[occurs], columns[occurs]] = np.concatenate([word.weights for word in words])[occurs]
-        result: Floats = np.maximum(table, by_stem[of_word])
+        by_stem[places[occurs], columns[occurs]] = np.array([w for word in words for w in word.pooled.values()])[occurs]
+        result: Floats = np.maximum(table, _INFLECTED * by_stem[of_word])
+        for column, word in enumerate(words):
+            if word.exact is not None:
+                result[numbers == word.exact, column] = 1
         return result

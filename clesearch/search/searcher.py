@@ -189,6 +189,14 @@ class Searcher(Closable):
             for code, words in found.items()
         }
 
+    def corrections(self, query: str, *, edits: Edits | None = None) -> dict[str, str]:
+        """The words that `hybrid` and `psq` take for typos, each with what they search for instead."""
+        if MODELS[self.settings.model].translator != "weighted":
+            return {}
+        queries = self._queries({"query": query}, edits)
+        words = [word for ranker in self._rankers for word, _ in ranker.stages.matcher(queries)[0]]
+        return {word.text: word.corrected for word in words if word.corrected}
+
     def text(self, docid: str) -> str:
         """A document's text, from the first index that has it."""
         return self.stored(docid).text

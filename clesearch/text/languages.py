@@ -15,7 +15,16 @@ class Language:
 
     @property
     def has_spaces(self) -> bool:
-        return self.code not in ("zh", "ja", "th")
+        return self.code not in ("zh", "ja", "th", "lo", "km", "my", "yue")
+
+    @property
+    def is_segmented_by_lucene(self) -> bool:
+        return self.code in ("zh", "ja", "th")
+
+    @property
+    def has_short_words(self) -> bool:
+        """Whether what is split off as a word is often only a syllable of one."""
+        return self.code == "vi" or not self.has_spaces
 
     @property
     def capitalises_nouns(self) -> bool:

@@ -13,7 +13,7 @@ _CHANCE = 0.4  # unrelated words often share this much
 
 
 def romanised(words: Iterable[str]) -> NDArray[np.object_]:
-    return np.array([word if word.isascii() else anyascii(word).lower() or word for word in words], object)
+    return np.array([word.lower() if word.isascii() else anyascii(word).lower() or word for word in words], object)
 
 
 def likeness(words: NDArray[np.object_], others: NDArray[np.object_], rows: Ints) -> Floats:

@@ -12,7 +12,7 @@ MAX_WORD_LENGTH = 255  # Lucene's tokenizer cuts there too
 
 # Joined where Lucene's tokenizer joins (3.5, node.js, o'brien), so that a word's terms are those of its documents.
 _WORD = regex.compile(r"[^\W\p{M}\u200c\u200d]\w*(?:(?:(?<=[\p{L}\p{M}])[.:'·](?=\p{L})|(?<=\d)[.,;'](?=\d))\w+)*")
-_ELIDED = regex.compile(r"^(?:[bcdjlmnstv]|\p{L}{0,4}(?:ll|gl|st)|\p{L}{0,5}qu|un)'")
+_ELIDED = regex.compile(r"^(?:[bcdjlmnstv]|\p{L}{0,4}(?:ll|gl|st)|\p{L}{0,5}qu|un)'", regex.IGNORECASE)
 _PUNCTUATION = '.,;:!?()[]"„“”«»'
 _FIRST_IDEOGRAPH = "\u2e80"
 
@@ -47,10 +47,21 @@ def is_number(word: str) -> bool:
     return word[0].isdigit() and word[-1].isdigit()
 
 
+def is_single_letter(word: str) -> bool:
+    return len(word) == 1 and not word.isdigit() and not (word >= _FIRST_IDEOGRAPH and word.isalpha())
+
+
 def strip_accents(word: str) -> str:
     if word.isascii():
         return word
     return "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFD", word)))
+
+
+def without_clitics(word: str, language: Language) -> str:
+    if language.code == "tr":
+        return word.partition("'")[0]
+    word = word.removesuffix("'s").removesuffix("'S")
+    return _ELIDED.sub("", word) if language.elides else word
 
 
 class WordSplitter:
@@ -69,16 +80,10 @@ class WordSplitter:
         folded = fold(chunk, self._language)
         words = written_words(folded)
         if "'" in folded:
-            words = [self._without_clitics(word) for word in words if word not in self._stopwords]
+            words = [without_clitics(word, self._language) for word in words if word not in self._stopwords]
         return list(filter(self._is_kept, words))
-
-    def _without_clitics(self, word: str) -> str:
-        if self._language.code == "tr":
-            return word.partition("'")[0]
-        word = word.removesuffix("'s")
-        return _ELIDED.sub("", word) if self._language.elides else word
 
     def _is_kept(self, word: str) -> bool:
         if word in self._stopwords or len(word) > MAX_WORD_LENGTH or not word.strip("_"):
             return False
-        return len(word) > 1 or word.isdigit() or (word >= _FIRST_IDEOGRAPH and word.isalpha())
+        return not is_single_letter(word)

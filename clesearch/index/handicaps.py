@@ -1,0 +1,73 @@
+"""What is taken off a cosine before the collection's words and phrases are ranked as translations from one language."""
+
+from pathlib import Path
+
+import numpy as np
+
+from clesearch.arrays import Flags, Floats, load_mapped, save_array
+from clesearch.index.centred import CentredWords, QuerySide
+from clesearch.index.phrases import Phrases
+from clesearch.index.vocabulary import Vocabulary
+from clesearch.space.neighbours import hubness
+from clesearch.text.frequencies import frequencies
+from clesearch.text.languages import Language
+
+_HUBNESS = 0.3
+"""CSLS takes 0.5, which favours codes and misspellings: they are far from all frequent words."""
+_RARITY = 0.02
+_ESTABLISHED = 20  # documents
+_STRAY = 0.2
+_TIMES_AS_FREQUENT = 3
+_UNLISTED = 0.0
+_PHRASE = 0.0
+
+
+class Handicaps:
+    def __init__(self, folder: Path) -> None:
+        self.words: Floats = load_mapped(folder / "words.npy")
+        self.phrases: Floats = load_mapped(folder / "phrases.npy")
+        """Both by row of their vectors."""
+
+
+def write_handicaps(
+    folder: Path,
+    vocabulary: Vocabulary,
+    words: CentredWords,
+    phrases: Phrases,
+    side: QuerySide,
+    query_language: Language,
+    language: Language,
+) -> None:
+    """For being near to everything, for being rare, and for being a stray word of another language.
+
+    An encoder puts `disktab` far nearer to `disk` than `Festplatte`, so a few such words would take all the weight.
+    """
+    texts = [vocabulary.words[number].casefold() for number in words.numbers.tolist()]
+    here, there = frequencies(language), frequencies(query_language)
+    is_stray = _in_another_script(texts, vocabulary.frequency[words.numbers].astype(np.float32))
+    oddness = np.zeros(len(texts), np.float32)
+    if here:
+        is_stray |= np.array([there.get(text, 0) > _TIMES_AS_FREQUENT * here.get(text, 0) for text in texts], bool)
+        oddness[np.array([text not in here for text in texts], bool)] = _UNLISTED
+    oddness[is_stray] = _STRAY
+    documents = vocabulary.stem_frequency[vocabulary.stem_of]
+    save_array(folder / "words.npy", _handicap(2 * side.penalty, documents[words.numbers]) + oddness)
+
+    of_phrases = np.zeros(len(phrases.words), np.float32)
+    if len(of_phrases):
+        pairs = phrases.words[:, ::2]
+        together = np.maximum((documents[pairs] * phrases.shares).max(axis=1), 1)
+        of_phrases = _handicap(hubness(phrases.vectors, side.frequent), together)
+        of_phrases += oddness[words.row_of[pairs]].max(axis=1) + np.float32(_PHRASE)
+    save_array(folder / "phrases.npy", of_phrases)
+
+
+def _handicap(hubness: Floats, documents: Floats) -> Floats:
+    result: Floats = (_HUBNESS * hubness + _RARITY * np.maximum(np.log(_ESTABLISHED / documents), 0)).astype(np.float32)
+    return result
+
+
+def _in_another_script(texts: list[str], frequency: Floats) -> Flags:
+    is_latin = np.array([text.isascii() and not text.isdigit() for text in texts], bool)
+    is_other = np.array([text[0] >= "\u0370" and not "\u1e00" <= text[0] <= "\u1eff" for text in texts], bool)
+    return is_latin if frequency[is_other].sum() > frequency[is_latin].sum() else is_other
