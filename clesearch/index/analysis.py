@@ -1,6 +1,6 @@
 """How an index turns text into words, and words into stems. It is searched with the analysis that it was built with."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Protocol
 
@@ -13,7 +13,8 @@ from clesearch.text.folding import simplified
 from clesearch.text.korean import without_particles
 from clesearch.text.languages import Language
 from clesearch.text.segments import icu_segments
-from clesearch.text.tokens import Tokenizer
+from clesearch.text.spans import Span, find_spans, spelled_spans
+from clesearch.text.tokens import Tokenizer, with_whole_numbers
 from clesearch.text.words import written_words
 
 PAPERS, WRITTEN = "papers", "written"
@@ -33,6 +34,9 @@ class Analysis(Protocol):
         """`capitals` gets a vote for each word: above 0 in the end means that it is written with a capital."""
 
     def words(self, text: str) -> list[str]: ...
+
+    def spans(self, text: str, words: Collection[str], most: int) -> list[Span]:
+        """The first `most` places of each of these words, in order. They may overlap."""
 
     def stems(self, words: Sequence[str]) -> list[str]:
         """For each word one term, or a few with spaces between."""
@@ -64,6 +68,9 @@ class PapersAnalysis:
     def words(self, text: str) -> list[str]:
         return self._split(text)
 
+    def spans(self, text: str, words: Collection[str], most: int) -> list[Span]:
+        return find_spans(text, words, most, lambda chunk: spelled_spans(chunk, words, self._language))
+
     def stems(self, words: Sequence[str]) -> list[str]:
         return [" ".join(terms) for terms in self._analyzer.terms_of_each(words)]
 
@@ -80,7 +87,7 @@ class WrittenAnalysis:
         self._lower_case_vote = -1 if language.capitalises_nouns else -3
 
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
-        return texts
+        return [with_whole_numbers(text) for text in texts]
 
     def words_of(self, chunk: str, capitals: dict[str, int] | None = None) -> list[str]:
         words = []
@@ -92,6 +99,12 @@ class WrittenAnalysis:
 
     def words(self, text: str) -> list[str]:
         return [token.word for token in self._tokenizer.with_joined(text)]
+
+    def spans(self, text: str, words: Collection[str], most: int) -> list[Span]:
+        def spans_in(chunk: str) -> list[Span]:
+            return [Span(token.start, token.end, token.word) for token in self._tokenizer.with_joined(chunk)]
+
+        return find_spans(with_whole_numbers(text), words, most, spans_in)
 
     def stems(self, words: Sequence[str]) -> list[str]:
         fixed = [self._stem_without_analyzer(word) for word in words]

@@ -8,9 +8,11 @@ import regex
 
 _UNWRITTEN = regex.compile(
     r"""\p{Default_Ignorable_Code_Point} | \N{ARABIC TATWEEL}
+    | \p{Me} | [\u055b\u055c\u055e]  # keycaps, and the Armenian marks of tone that stand inside a word
     | (?<=[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Cyrillic}\N{ARABIC TATWEEL}])\p{Mn}+  # vowel points and stress marks""",
     regex.VERBOSE,
 )
+_APOSTROPHE = regex.compile("[’‘ʼʻ׳]")
 _OTHER_DIGIT = regex.compile(r"[^\P{Nd}0-9]")
 _DIACRITIC = regex.compile(r"(?=\p{Mn})\p{Diacritic}")
 _HAN = regex.compile(r"\p{Han}")
@@ -28,7 +30,8 @@ def plain(text: str) -> str:
         return text
     text = _UNWRITTEN.sub("", _normaliser("NFKC").normalize(text))
     text = _SPLIT_AM.sub(lambda found: found[1] + chr(ord(found[2]) + 1), text)
-    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text).replace("’", "'")
+    text = _APOSTROPHE.sub("'", text).replace("״", '"')
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def bare(word: str) -> str:

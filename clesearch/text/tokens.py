@@ -12,16 +12,23 @@ from clesearch.text.words import MAX_WORD_LENGTH, fold, without_clitics
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[[{_UNSPACED}\p{{Hangul}}]--\p{{Nd}}]]"
-_INSIDE = r"[\p{M}\u00ad\u200d\u2060]|(?<!\p{Arabic}\p{M}*)\u200c"
+_UNSPACED_LETTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{Nl}}]]"
+_INSIDE = r"[\p{M}\u00ad\u200d\u2060\u055b\u055c\u055e]|(?<!\p{Arabic}\p{M}*)\u200c"
 _PIECE = regex.compile(
-    rf"""(?P<unspaced>[[{_UNSPACED}]&&\p{{L}}](?:[[{_UNSPACED}]&&\p{{L}}]|[\p{{M}}\u00ad\u200c\u200d])*)
+    rf"""(?P<unspaced>{_UNSPACED_LETTER}(?:{_UNSPACED_LETTER}|[\p{{M}}\u00ad\u200c\u200d])*)
     | \p{{Hangul}}+
     | [A-Za-zＡ-Ｚａ-ｚ]{{1,2}}(?:[+＋]{{2}}|[#＃♯])(?![A-Za-z])  # C++ and F#
-    | {_LETTER}(?:{_LETTER}|{_INSIDE}|(?<=\d)[.,'’．，٫٬\u202f](?=\d)|(?<=[\p{{L}}\p{{M}}])['’·׳״](?=\p{{L}}))*""",
+    | {_LETTER}(?:{_LETTER}|{_INSIDE}
+        | (?<=\d)(?:[.,'’．٫٬](?=\d)|，(?<!\d{{4}}，)(?=\d{{3}}(?!\d)))  # the wide comma mostly ends a clause
+        | (?<=[\p{{L}}\p{{M}}])['’‘·׳״](?=\p{{L}})
+        | (?<=\p{{Hebrew}})"(?=\p{{Hebrew}}\b)  # in an acronym
+    )*""",
     regex.VERBOSE | regex.VERSION1,
 )
 _LINKS = frozenset("-‐‑－._&\u200c")
-_THOUSANDS = regex.compile(r"[1-9]\d{0,2}(?P<mark>[.,'٬ ])\d{3}(?:(?P=mark)\d{3})*(?=$|(?!(?P=mark))[.,٫]\d+$)")
+_NUMBER_SPACES = "\u00a0\u2009\u202f"
+_THOUSANDS_SPACE = regex.compile(rf"[{_NUMBER_SPACES}](?<=\b\d{{1,3}}.)(?=\d{{3}}(?!\d))")
+_THOUSANDS = regex.compile(r"[1-9]\d{0,2}(?P<mark>[.,'٬])\d{3}(?:(?P=mark)\d{3})*(?=$|(?!(?P=mark))[.,٫]\d+$)")
 _GRAPHEME = regex.compile(r"\X(?:(?<=[\u0e4d\u0ecd]\p{M}?)[\u0e32\u0eb2])?")  # with the halves of the vowel AM
 _PUNCTUATION = '.,;:!?()[]"„“”«»'
 _LONGEST_ACRONYM = 4
@@ -46,13 +53,15 @@ class Tokenizer:
 
     def tokens(self, text: str) -> list[Token]:
         tokens: list[Token] = []
-        for piece in _PIECE.finditer(text):
+        link_place = -1
+        for piece in _PIECE.finditer(with_whole_numbers(text)):
             start, end = piece.span()
             if piece["unspaced"]:
                 tokens += self._segmented(piece[0], start)
             elif token := self._token(piece[0], start, end):
-                is_linked = bool(tokens) and tokens[-1].end == start - 1 and text[start - 1] in _LINKS
+                is_linked = bool(tokens) and start == link_place + 1 and text[link_place] in _LINKS
                 tokens.append(token._replace(is_linked=True) if is_linked else token)
+                link_place = end
         return tokens
 
     def with_joined(self, text: str) -> list[Token]:
@@ -92,13 +101,18 @@ class Tokenizer:
         return fold(written, self.language)
 
     def _token(self, text: str, start: int, end: int) -> Token | None:
-        written = plain(text).replace("♯", "#")
+        written = plain(text).replace("♯", "#").strip("'")
         if written[:1].isdigit():
             written = _number(written)
-        elif "'" in written and fold(written, self.language) not in self.stopwords:
+        elif "'" in written and not self._is_contraction(written):
             written = without_clitics(written, self.language)
         written = "".join(written.split())  # NFKC spells a few signs out in words
         return Token(start, end, written, self.word(written)) if 0 < len(written) <= MAX_WORD_LENGTH else None
+
+    def _is_contraction(self, written: str) -> bool:
+        """As who's is, but not WHO's."""
+        is_acronym = written.endswith("'s") and written[:-2].isupper()
+        return not is_acronym and fold(written, self.language) in self.stopwords
 
     def _segmented(self, run: str, offset: int) -> Iterator[Token]:
         text = plain(run)
@@ -109,6 +123,13 @@ class Tokenizer:
                 end = start + len(word)
                 last = len(places) - 1
                 yield Token(offset + places[min(start, last)], offset + places[min(end, last)], word, word)
+
+
+def with_whole_numbers(text: str) -> str:
+    """With a joiner for each narrow or unbreakable space between thousands, so that the number is one chunk."""
+    if not any(space in text for space in _NUMBER_SPACES):
+        return text
+    return _THOUSANDS_SPACE.sub("\N{WORD JOINER}", text)
 
 
 def linked_groups(tokens: list[Token]) -> list[list[Token]]:
@@ -122,7 +143,7 @@ def linked_groups(tokens: list[Token]) -> list[list[Token]]:
 
 
 _ARABIC = frozenset(map(chr, range(0x620, 0x6FF)))
-_is_plain_alphabet = regex.compile(r"[A-Za-zÀ-ıĴ-ľŁ-ňŊ-žΑ-ωЀ-џ]+").fullmatch
+_is_plain_alphabet = regex.compile(r"[A-Za-zÀ-ıĴ-ľŁ-ňŊ-žΆ-ώЀ-џ]+").fullmatch
 """Letters that `plain` leaves as they are."""
 
 
