@@ -1,21 +1,22 @@
 """What a request's edits do to each query word's translations."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from clesearch.index.store import Index
-from clesearch.lucene.analysis import word_splitter
+from clesearch.search.containing import Containers
+from clesearch.search.glossary import stems_that_occur
 from clesearch.search.queries import Edits
 from clesearch.search.searcher import Searcher
 from clesearch.serve.schema import QueryWord, Translation
 from clesearch.text.words import fold
 
 
-class Corrections:
+class AppliedEdits:
     def __init__(self, searcher: Searcher, edits: Edits) -> None:
         self._searcher = searcher
         self._edits = {fold(word, searcher.query_language): weights for word, weights in edits.items()}
         spelled = {word for weights in edits.values() for word in weights}
-        self._listed_as = {word: _listed_as(word, searcher.indexes) for word in spelled}
+        self._listed_as = _listed_as(spelled, searcher.indexes)
         self.effective = {
             query_word: {word: weight for word, weight in weights.items() if self._listed_as[word]}
             for query_word, weights in self._edits.items()
@@ -33,17 +34,20 @@ class Corrections:
                     code: self._translations(word, code, dict(suggested[code][word]), dict(current[code][word]))
                     for code in suggested
                 },
-                ignored_edits=[edit for edit in self._edits.get(word, ()) if not self._listed_as[edit]],
+                ignored_edits=[edit for edit in self._edits_of(word) if not self._listed_as[edit]],
             )
             for word in next(iter(suggested.values()), ())
         ]
+
+    def _edits_of(self, query_word: str) -> Collection[str]:
+        return self._edits.get(fold(query_word, self._searcher.query_language), ())
 
     def _translations(
         self, query_word: str, language: str, suggested: dict[str, float], current: dict[str, float]
     ) -> list[Translation]:
         edit_of = {
             word: edit
-            for edit in self._edits.get(query_word, ())
+            for edit in self._edits_of(query_word)
             for code, word in self._listed_as[edit]
             if code == language
         }
@@ -56,12 +60,17 @@ class Corrections:
         ]
 
 
-def _listed_as(text: str, indexes: Sequence[Index]) -> list[tuple[str, str]]:
-    """Languages, and the words under which `Searcher.translations` lists the stems of this text."""
-    found = []
-    for index in indexes:
+def _listed_as(texts: Collection[str], indexes: Sequence[Index]) -> dict[str, list[tuple[str, str]]]:
+    """For each text, languages and the words under which `Searcher.translations` lists its stems.
+
+    A stem that occurs only inside compounds is listed as those.
+    """
+    found: dict[str, list[tuple[str, str]]] = {text: [] for text in texts}
+    for index in indexes if texts else ():
         vocabulary = index.vocabulary
-        for terms in index.analyzer.terms_of_each(word_splitter(index.language)(text)):
-            if (stem := vocabulary.stem_numbers.get(" ".join(terms))) is not None:
-                found.append((index.language.code, vocabulary.words[vocabulary.commonest_word[stem]]))
+        for text, stems in stems_that_occur(texts, index).items():
+            for stem in stems:
+                own = vocabulary.stem_numbers.get(stem)
+                for number in Containers(index).of(stem) if own is None else [own]:
+                    found[text].append((index.language.code, vocabulary.words[vocabulary.commonest_word[number]]))
     return found

@@ -107,7 +107,7 @@ class QueryWord(Record):
     translations: dict[str, list[Translation]]
     """By the documents' language: added ones first, and then by suggested weight."""
     ignored_edits: list[str]
-    """Words that had no effect, because the collection lacks them or they are stopwords."""
+    """Words that had no effect, because the index lacks them."""
 
 
 class Results(Record):
@@ -115,6 +115,8 @@ class Results(Record):
     language: str
     model: str
     hits: list[Hit]
+    corrections: dict[str, str]
+    """The query words that were taken for typos, each with what was searched for instead."""
     words: list[QueryWord] | None
     """Null for a model without weighted translations."""
 

@@ -15,7 +15,7 @@ from clesearch import build_index
 
 ODD_DOCUMENTS = {
     "<b>a/b?c#d&e</b>": '<script>window.ran = 1</script> schnee <img src=x onerror="window.ran = 1"> &amp; vogel',
-    "long": "Anfang " + "zorblax " * 200 + "Feuer und Milch " + "zorblax " * 200 + "Ende",
+    "long": "Anfang " + "zorblax " * 200 + "Feuer und Milch " + "zorblax " * 200 + "Ende Babynahrung",
 }
 
 

@@ -54,9 +54,22 @@ def test_edits_change_one_search(server, served):
 
 
 def test_word_that_the_collection_lacks_has_no_effect(server):
-    found = server.post(q="dog", edits={"dog": {"welpe": 1, "und": 1}}).json
-    assert found["words"][0]["ignored_edits"] == ["welpe", "und"]
+    found = server.post(q="dog", edits={"dog": {"welpe": 1, "?": 1}}).json
+    assert found["words"][0]["ignored_edits"] == ["welpe", "?"]
     assert found["hits"] == server.post(q="dog").json["hits"]
+
+
+def test_edit_counts_inside_compounds(server):
+    found = server.post(q="dog", edits={"dog": {"Nahrung": 1}}, k=1000).json
+    listed = {entry["word"]: entry for entry in found["words"][0]["translations"]["de"]}
+    assert listed["babynahrung"]["edit"] == "Nahrung" and listed["babynahrung"]["weight"] > 0
+    assert found["words"][0]["ignored_edits"] == []
+
+
+def test_typos_are_reported(server):
+    assert server.get("/api/search", q="dog waetr").json["corrections"] == {"waetr": "water"}
+    assert server.get("/api/search", q="dog water").json["corrections"] == {}
+    assert server.get("/api/search", q="waetr", model="lm-un").json["corrections"] == {}
 
 
 def test_document_and_offer(server, odd_documents):

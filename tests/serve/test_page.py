@@ -62,6 +62,13 @@ def test_search_marks_words_and_keeps_its_state_in_the_url(page, server):
     shows(page, server.ranking("horse", k=20))
 
 
+def test_typo_is_named_until_the_next_search(page):
+    page.goto("/?q=waetr")
+    expect(page.locator("#corrections")).to_have_text("Searching for water in place of waetr.")
+    search(page, "water")
+    expect(page.locator("#corrections")).to_be_hidden()
+
+
 def test_markup_stays_text(page, odd_documents):
     docid, text = next(iter(odd_documents.items()))
     page.goto("/?k=1000")

@@ -115,9 +115,19 @@ function summary({ hits, words }) {
   return `${count}. Above a marked word is the query word that it stands for; “?” means a weak match.`;
 }
 
+function showCorrections(corrections) {
+  const line = byId("corrections");
+  line.replaceChildren();
+  for (const [typed, meant] of Object.entries(corrections)) {
+    line.append("Searching for ", element("bdi", {}, meant), " in place of ", element("bdi", {}, typed), ". ");
+  }
+  line.hidden = !line.hasChildNodes();
+}
+
 function show(results) {
   const focused = document.activeElement?.id;
-  const { hits = [], words, language } = results ?? {};
+  const { hits = [], words, language, corrections = {} } = results ?? {};
+  showCorrections(corrections);
   const panels = (words ?? []).map((entry) => {
     const edits = () => state.edits.get(entry.word) ?? new Map();
     const change = (alter) => {
