@@ -9,7 +9,7 @@ from safetensors import safe_open
 
 from clesearch.arrays import Floats, unit
 from clesearch.errors import InputError, first_line
-from clesearch.space.shallow import MAX_TOKENS, ShallowBert, in_whole_steps
+from clesearch.space.shallow import MAX_TOKENS, ShallowBert, steady_product
 from clesearch.threads import product_pool
 
 _BATCH_TOKENS = 512
@@ -50,7 +50,7 @@ class HeadedEncoder:
             yield from pool.map(encoded, batches)
 
     def _vectors(self, ids: Sequence[Sequence[int]]) -> Floats:
-        return unit((in_whole_steps(self._bert(ids) - self._centre) @ self._matrix)[: len(ids)])
+        return unit(steady_product(self._bert(ids) - self._centre, self._matrix.T))
 
     def _in_best_case(self, texts: Sequence[str]) -> list[list[int]]:
         """The token ids, with each word in the letter case that has the fewest pieces, or else as it is.

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from clesearch.arrays import Floats, Ints, unit
 
 MAX_TOKENS = 30
-_ROW_STEP = 16
+_BLOCK_ROWS, _ROW_STEP, _MARGIN = 256, 16, 8
 _DTYPES = {"F32": np.float32, "F16": np.float16}
 
 
@@ -61,7 +61,7 @@ class ShallowBert:
             start = stop
         ids = np.array([number for text in texts for number in text])
         positions = np.array([place for text in texts for place in range(1, len(text) + 1)])
-        x = in_whole_steps(self._embedded(ids, positions))
+        x = self._embedded(ids, positions)
         for number, context in enumerate(self._contexts):
             x = self._layer(number, x, groups, context)
         means = [x[group.rows].reshape(-1, group.length, x.shape[1]).mean(axis=1) for group in groups]
@@ -69,7 +69,7 @@ class ShallowBert:
 
     def _special_contexts(self, layers: int) -> list[_Context]:
         ids = np.array([self._tokenizer.token_to_id(name) for name in ("[CLS]", "[MASK]", "[SEP]")])
-        x, contexts = in_whole_steps(self._embedded(ids, np.arange(3))), []
+        x, contexts = self._embedded(ids, np.arange(3)), []
         for number in range(layers):
             keys, values = (self._projected(number, name, x)[[0, 2]].swapaxes(0, 1) for name in ("key", "value"))
             contexts.append(_Context(keys, values))
@@ -107,7 +107,7 @@ class ShallowBert:
         return self._linear(f"encoder.layer.{number}.attention.self.{name}", x).reshape(len(x), self._heads, -1)
 
     def _linear(self, name: str, x: Floats) -> Floats:
-        result: Floats = x @ self._weights[f"{name}.weight"].T
+        result = steady_product(x, self._weights[f"{name}.weight"])
         result += self._weights[f"{name}.bias"]
         return result
 
@@ -133,9 +133,18 @@ def gelu(x: Floats) -> Floats:
     return result
 
 
-def in_whole_steps(rows: Floats) -> Floats:
-    """With zero rows added. A product treats its last few rows differently, so a vector would depend on its batch."""
-    return np.pad(rows, ((0, -len(rows) % _ROW_STEP), (0, 0)))
+def steady_product(rows: Floats, weights: Floats) -> Floats:
+    """`rows @ weights.T`, in which not even the last bit of a row's result depends on the other rows.
+
+    OpenBLAS's AVX2 kernel rounds a row of the left factor by its place. Of the right factor it treats only the first
+    and last columns of a block differently, so the rows go there, between margins of zeros.
+    """
+    result = np.empty((len(rows), len(weights)), np.float32)
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
+        padded = np.pad(block, ((_MARGIN, _MARGIN + -len(block) % _ROW_STEP), (0, 0)))
+        result[start : start + len(block)] = (weights @ padded.T).T[_MARGIN : _MARGIN + len(block)]
+    return result
 
 
 def mapped_tensors(path: Path) -> dict[str, Floats]:
