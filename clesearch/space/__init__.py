@@ -4,6 +4,7 @@ from pathlib import Path
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SHORT_NAMES = {"default": DEFAULT_ENCODER, "minilm": MINILM}
 
 PINNED_REVISIONS = {
     DEFAULT_ENCODER: "836121a0533e5664b21c7aacc5d22951f2b8b25b",

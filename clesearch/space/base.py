@@ -21,8 +21,15 @@ class Space(Protocol):
     def costly(self) -> bool:
         """Whether a word's vector is computed rather than looked up, so that rare words are better left out."""
 
+    @property
+    def languages(self) -> frozenset[str]:
+        """The codes of those that it was made for. Empty for an encoder that does not say."""
+
+    def knows(self, language: Language) -> bool:
+        """False if it was not made for the language, so that its vectors, if it gives any, say little."""
+
     def require(self, language: Language) -> None:
-        """Raise `InputError` if the space lacks the language."""
+        """Raise `InputError` if the space has no vectors for the language, and warn if it has only poor ones."""
 
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
         """One row a word, at its stored length; zeros for an unknown word."""

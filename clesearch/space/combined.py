@@ -24,6 +24,13 @@ class CombinedSpace:
     def reference(self) -> dict[str, Any]:
         return {"kind": "combined", "parts": [part.reference for part in self._parts], "fingerprint": self.fingerprint}
 
+    @property
+    def languages(self) -> frozenset[str]:
+        return frozenset(code for part in self._parts for code in part.languages)
+
+    def knows(self, language: Language) -> bool:
+        return any(part.knows(language) for part in self._parts)
+
     def require(self, language: Language) -> None:
         for part in self._parts:
             part.require(language)

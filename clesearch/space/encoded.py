@@ -1,7 +1,9 @@
 """The default space: a multilingual sentence encoder applied to single words, behind the word cache."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,10 +15,13 @@ from clesearch.errors import InputError
 from clesearch.progress import progress
 from clesearch.space import HEAD_IN_FOLDER, HEADS
 from clesearch.space.cache import WordCache
+from clesearch.space.coverage import TRAINED_ON, macrolanguage
 from clesearch.space.hub import default_prompt, folder_fingerprint, model_folder
 from clesearch.space.vectors import WordVectors
 from clesearch.text.frequencies import frequent_words
 from clesearch.text.languages import Language
+
+log = logging.getLogger(__name__)
 
 FREQUENT_WORDS = 10_000
 """How many words of a query language are encoded ahead, so that most later queries need no model."""
@@ -74,8 +79,19 @@ class EncodedSpace:
             "head": self.head,
         }
 
+    @property
+    def languages(self) -> frozenset[str]:
+        return TRAINED_ON.get(self.model, frozenset())
+
+    def knows(self, language: Language) -> bool:
+        """A model that lists no languages is taken to know them all."""
+        listed = self.languages
+        return not listed or language.code in listed or macrolanguage(language.code) in listed
+
     def require(self, language: Language) -> None:
-        """An encoder takes any text, and does not say which languages it was trained on."""
+        """An encoder takes any text, so no language is refused."""
+        if not self.knows(language):
+            _warn_once(self.model, language.code)
 
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
         return self._embed(words, prepare=None)
@@ -134,6 +150,11 @@ class EncodedSpace:
         from clesearch.space.encoder import Encoder  # with torch
 
         return Encoder(folder, self.prompt)
+
+
+@cache
+def _warn_once(model: str, code: str) -> None:
+    log.warning("%s was not trained on the language %s, so its translations are unreliable", model, code)
 
 
 def encoder_fingerprint(model: str, revision: str | None, prompt: str, head: str = "") -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clesearch.errors import AnyPath, InputError
-from clesearch.space import DEFAULT_ENCODER
+from clesearch.space import DEFAULT_ENCODER, SHORT_NAMES
 from clesearch.space.base import Space
 from clesearch.space.combined import CombinedSpace, combined_fingerprint
 from clesearch.space.encoded import EncodedSpace, encoder_fingerprint
@@ -16,11 +16,13 @@ SpaceSource = Space | AnyPath | Sequence[Space | AnyPath] | None
 
 
 def open_space(source: SpaceSource = None) -> Space:
-    """A folder that `align` wrote, an encoder's folder or Hugging Face name, `default`, or a list to combine."""
+    """A folder that `align` wrote, an encoder's folder, Hugging Face name or short name, or a list to combine."""
     if isinstance(source, Sequence) and not isinstance(source, str):
         return CombinedSpace(list(map(open_space, source))) if len(source) > 1 else open_space(next(iter(source), None))
-    if source is None or (source == "default" and not Path("default").is_dir()):
+    if source is None:
         source = DEFAULT_ENCODER
+    elif isinstance(source, str) and not Path(source).is_dir():
+        source = SHORT_NAMES.get(source, source)
     if not isinstance(source, str | os.PathLike):
         return source
     path = Path(source)

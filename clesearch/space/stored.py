@@ -90,8 +90,15 @@ class StoredSpace:
             raise InputError("save the space before indexing with it: the index refers to its folder")
         return {"kind": "stored", "path": str(self.folder), "fingerprint": self.fingerprint}
 
+    @property
+    def languages(self) -> frozenset[str]:
+        return frozenset(self.sides)
+
+    def knows(self, language: Language) -> bool:
+        return language.code in self.sides
+
     def require(self, language: Language) -> None:
-        if language.code not in self.sides:
+        if not self.knows(language):
             raise InputError(f"the space has no {language.code}; it has {', '.join(self.sides)}", self.folder)
 
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
