@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 from support import DOCUMENTS, save_space, write_jsonl
+from tiny_model import save_tiny_model
 
 from clesearch import build_index
 
@@ -18,6 +19,12 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def space(tmp_path_factory):
     return save_space(tmp_path_factory.mktemp("planted") / "space")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """An encoder's folder, for tests that need one of the default's kind but no good translations."""
+    return save_tiny_model(tmp_path_factory.mktemp("tiny") / "model")
 
 
 @pytest.fixture(scope="session")

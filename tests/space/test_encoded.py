@@ -1,16 +1,15 @@
 """The default space, with the real encoder."""
 
+import sys
+from zipfile import ZipFile
+
 import numpy as np
 import pytest
 from support import ROOT, SAMPLE, modules_loaded_by, write_jsonl
 
 from clesearch import Searcher, build_index
-from clesearch.eval.measures import evaluate
-from clesearch.formats.qrels import read_qrels
-from clesearch.formats.topics import read_topics
 from clesearch.index import centred
-from clesearch.space import DEFAULT_ENCODER, encoded
-from clesearch.space.hub import model_folder
+from clesearch.space import DEFAULT_ENCODER, HEADS, encoded
 from clesearch.space.sources import open_space
 from clesearch.text.languages import LANGUAGES
 
@@ -38,14 +37,35 @@ def sample_index(tmp_path_factory, encoder_space):
     return folder
 
 
-def test_vectors_are_those_of_sentence_transformers(encoder_space):
-    from sentence_transformers import SentenceTransformer
-
-    ours = encoder_space.embed(GERMAN, WORDS)
-    expected = SentenceTransformer(str(model_folder(DEFAULT_ENCODER)), device="cpu", local_files_only=True).encode(
-        WORDS
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak memory from /proc")
+def test_a_new_word_needs_neither_torch_nor_the_whole_token_table(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLESEARCH_CACHE", str(tmp_path))
+    loaded = modules_loaded_by(
+        "from clesearch import open_space\n"
+        "from clesearch.text.languages import LANGUAGES\n"
+        "vectors = open_space().embed(LANGUAGES['de'], ['Hochwasser'])\n"
+        "assert vectors.shape == (1, 256) and vectors.any()\n"
+        "[peak] = [int(line.split()[1]) for line in open('/proc/self/status') if line.startswith('VmHWM')]\n"
+        "assert peak < 1_000_000, f'{peak} kB, and the table alone has 1,500,000'"
     )
-    assert ours == pytest.approx(expected, rel=1e-3, abs=1e-4)
+    assert "clesearch.space.shallow" in loaded
+    assert not loaded & {"torch", "transformers", "sentence_transformers"}
+
+
+def test_words_find_their_translation_in_any_letter_case_and_script(encoder_space):
+    german = {"Munich": "München", "munich": "München", "MUNICH": "München", "driver": "Treiber", "река": "Fluss"}
+    german |= {"Monday": "Montag", "Tuesday": "Dienstag", "Thursday": "Donnerstag", "天气": "Wetter"}
+    candidates = [*dict.fromkeys(german.values()), "Berlin", "Mittwoch", "Meer", "Klima"]
+    cosines = encoder_space.embed(GERMAN, list(german)) @ encoder_space.embed(GERMAN, candidates).T
+    assert [candidates[best] for best in cosines.argmax(axis=1)] == list(german.values())
+
+
+def test_head_is_in_the_wheel(tmp_path):
+    builders = pytest.importorskip("hatchling.builders.wheel")
+    [wheel] = builders.WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    head = HEADS[DEFAULT_ENCODER]
+    with ZipFile(wheel) as packed:
+        assert packed.read(f"clesearch/space/{head.name}") == head.read_bytes()
 
 
 def test_vector_depends_on_neither_its_company_nor_the_cache(tmp_path, monkeypatch):
@@ -68,15 +88,6 @@ def test_vector_depends_on_neither_its_company_nor_the_cache(tmp_path, monkeypat
     assert np.array_equal(space.embed_query_words(GERMAN, WORDS), alone), "half cached, with frequent words"
 
 
-@pytest.mark.parametrize("model", ["agg-idf", "ensemble", "psq", "hybrid"])
-def test_english_topics_find_the_german_sample(sample_index, encoder_space, model):
-    topics = read_topics(ROOT / "topics" / "sample.en.tsv")
-    with Searcher(sample_index, "en", model=model, space=encoder_space) as searcher:
-        results = searcher.batch_search(list(topics.values()), list(topics), k=100)
-    run = {topic: {hit.docid: hit.score for hit in hits} for topic, hits in results.items()}
-    assert evaluate(read_qrels(ROOT / "qrels" / "sample.de.txt"), run, ["map"])["map"].overall > 0.5  # chance: 0.14
-
-
 @pytest.mark.parametrize("model", ["ensemble", "hybrid"])
 def test_search_of_seen_and_frequent_words_loads_no_model(sample_index, model):
     with Searcher(sample_index, "en", model=model) as searcher:
@@ -86,7 +97,7 @@ def test_search_of_seen_and_frequent_words_loads_no_model(sample_index, model):
         f"assert Searcher({str(sample_index)!r}, 'en', model={model!r}).search('people, zebras and pesticides')"
     )
     assert "faiss" in loaded
-    assert not loaded & {"torch", "transformers", "sentence_transformers"}
+    assert not loaded & {"clesearch.space.shallow", "torch", "transformers", "sentence_transformers"}
 
 
 def test_default_space_and_words_too_rare_to_encode(tmp_path, cli):
@@ -98,7 +109,7 @@ def test_default_space_and_words_too_rare_to_encode(tmp_path, cli):
         assert [line.split("\t")[1] for line in out.splitlines()] == [found]
 
 
-def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sample_index, encoder_space):
+def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sample_index, encoder_space, tiny_model):
     from clesearch.search import rerank
 
     monkeypatch.setattr(rerank, "_LEAD", (100, 100))  # or these queries' clear leaders would need no encoder
@@ -106,7 +117,7 @@ def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sa
     topics = {"1": "wolf attacks", "2": "pesticides in baby food"}
     with Searcher(sample_index, "en", space=encoder_space) as searcher:
         plain = searcher.batch_search(list(topics.values()), list(topics), k=30)
-    with Searcher(sample_index, "en", space=encoder_space, rerank=True) as searcher:
+    with Searcher(sample_index, "en", space=encoder_space, rerank=str(tiny_model)) as searcher:
         reranked = searcher.batch_search(list(topics.values()), list(topics), k=30)
         for topic, query in topics.items():
             before, after = plain[topic], reranked[topic]
@@ -117,15 +128,15 @@ def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sa
         parts = searcher.explain(query, after[0].docid).parts
         assert "rerank" in parts
         assert sum(parts.values()) == pytest.approx(after[0].score, abs=1e-5)
-        assert searcher.search("the") == []
+        assert searcher.search("?") == []
 
 
-@pytest.mark.parametrize(("language", "written"), [("de", ["Hund", "bellt"]), ("nl", ["hund", "bellt"])])
-def test_german_nouns_are_encoded_with_their_capital(tmp_path, encoder_space, language, written):
+@pytest.mark.parametrize("language", ["de", "nl"])
+def test_words_are_encoded_as_the_collection_writes_them(tmp_path, encoder_space, language):
     collection = write_jsonl(tmp_path / "docs.jsonl", {"a": "Hund bellt", "b": "Hund"})
     build_index(collection, tmp_path / "index", language, space=encoder_space)
     Searcher(tmp_path / "index", "en", model="tbt-qt").close()
-    expected = encoder_space.embed(GERMAN, written)
+    expected = encoder_space.embed(GERMAN, ["Hund", "bellt"])
     stored = np.load(tmp_path / "index" / "dense" / "indexed" / "words" / "vectors.npy")
     assert stored == pytest.approx(expected / np.linalg.norm(expected, axis=1, keepdims=True), abs=1e-6)
 

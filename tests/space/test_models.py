@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from clesearch import InputError, Searcher, build_index, open_space, update_index
-from clesearch.space import PINNED_REVISIONS, encoded, hub
+from clesearch.space import DEFAULT_ENCODER, MINILM, PINNED_REVISIONS, encoded, hub
 from clesearch.space.encoder import Encoder
 from clesearch.space.sources import fingerprints_of, reopen_space
 from clesearch.text.languages import LANGUAGES
@@ -128,7 +128,39 @@ def test_format_1_index_takes_its_model_by_name_as_the_indexed_space(tmp_path, s
     update_index(index, delete=["b"], space=NAME)
     with Searcher(index, "en", model="agg-add", space=NAME) as searcher:
         assert [hit.docid for hit in searcher.search("dog")] == ["a"]
-    assert [path.name for path in (index / "dense").iterdir()] == ["indexed"]
+    assert {path.name for path in (index / "dense").iterdir()} - {"affixes"} == {"indexed"}
+
+
+def in_place_of(model, snapshot):
+    """A tiny model under a pinned model's name and commit."""
+    return save_model(snapshot.parents[2] / f"models--{model.replace('/', '--')}/snapshots" / PINNED_REVISIONS[model])
+
+
+@pytest.mark.parametrize("model", [MINILM, DEFAULT_ENCODER])
+def test_index_that_records_no_head_goes_on_using_the_whole_model(tmp_path, snapshot, model):
+    class Released(encoded.EncodedSpace):
+        @property
+        def reference(self):
+            return {key: super(Released, self).reference[key] for key in ("kind", "model", "revision", "fingerprint")}
+
+    folder, index = in_place_of(model, snapshot), tmp_path / "index"
+    released = Released(model, PINNED_REVISIONS[model], "0123456789abcdef")
+    build_index(write(tmp_path / "docs.tsv", "a\tdog\nb\tcat\n"), index, "en", space=released)
+    update_index(index, {"c": "moon"})
+    with Searcher(index, "en", model="agg-add") as searcher:
+        assert searcher.search("moon")[0].docid == "c"
+    recorded = json.loads((index / "manifest.json").read_text())["space"]
+    assert recorded["model"] == model
+    assert reopen_space(recorded, index).embed(ENGLISH, WORDS) == like_sentence_transformers(folder)
+
+
+def test_minilm_has_a_short_name_unless_a_folder_has_it(tmp_path, snapshot, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = in_place_of(MINILM, snapshot)
+    assert open_space("minilm").reference == open_space(MINILM).reference
+    assert open_space("minilm").embed(ENGLISH, WORDS) == like_sentence_transformers(folder)
+    save_model(tmp_path / "minilm")
+    assert open_space("minilm").reference["model"] == str(tmp_path / "minilm")
 
 
 def test_folder_that_has_changed_is_refused(tmp_path):
@@ -164,7 +196,7 @@ def test_one_new_word_gets_through_while_another_language_is_encoded(tmp_path, m
         return encode_batch(encoder, batch, size)
 
     monkeypatch.setattr(Encoder, "_encode_batch", held_up)
-    monkeypatch.setattr(encoded, "_frequent_words", lambda language, _: [] if language == ENGLISH else many)
+    monkeypatch.setattr(encoded, "frequent_words", lambda language, _: [] if language == ENGLISH else many)
     many = [f"long{number}" for number in range(2_000)]
     with ThreadPoolExecutor(2) as pool:
         long = pool.submit(space.embed_query_words, LANGUAGES["de"], ["long"])
@@ -179,12 +211,12 @@ def test_one_new_word_gets_through_while_another_language_is_encoded(tmp_path, m
         assert pool.submit(torch.get_num_threads).result() == threads
 
 
-def test_no_thread_is_left_after_a_build(tmp_path, collection):
+def test_no_thread_is_left_after_a_build(tmp_path, collection, tiny_model):
     script = (
         "import sys, threading\n"
         "from clesearch import build_index\n"
-        "build_index(sys.argv[1], sys.argv[2], 'de')\n"
+        "build_index(sys.argv[1], sys.argv[2], 'de', space=sys.argv[3])\n"
         "print([thread.name for thread in threading.enumerate()])"
     )
-    command = [sys.executable, "-c", script, collection, tmp_path / "index"]
+    command = [sys.executable, "-c", script, collection, tmp_path / "index", tiny_model]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "['MainThread']\n"

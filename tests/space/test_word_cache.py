@@ -27,11 +27,11 @@ def flip(path, place, bit=0):
     path.write_bytes(content)
 
 
-def test_one_bit_changes_no_hit(tmp_path, cache, monkeypatch, cli):
+def test_one_bit_changes_no_hit(tmp_path, cache, monkeypatch, cli, tiny_model):
     monkeypatch.setattr(encoded, "FREQUENT_WORDS", 20)
     monkeypatch.setattr(centred, "FREQUENT_WORDS", 20)
     first = (SAMPLE / "de.jsonl").read_text(encoding="utf-8").splitlines()[:3]
-    build_index(write(tmp_path / "de.jsonl", "\n".join(first)), tmp_path / "index", "de")
+    build_index(write(tmp_path / "de.jsonl", "\n".join(first)), tmp_path / "index", "de", space=tiny_model)
     expected = scores(tmp_path / "index", "wolf")
     [real] = WordCache.of_all_encoders()
     vector = real.get(["wolf"])["wolf"]
