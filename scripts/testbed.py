@@ -32,6 +32,10 @@ class Collection:
     topics: str
     """With `{}` for the topics' language."""
     qrels: str
+    shared_topics_only: bool = False
+    """Whether a topic counts only if it also exists in the documents' language."""
+    indexed_as: str | None = None
+    """Another collection with the same documents."""
 
 
 COLLECTIONS = {
@@ -53,6 +57,27 @@ COLLECTIONS = {
             f"packages/qrels.en-{code}.txt",
         )
         for code in ("de", "it", "ru")
+    },
+    **{
+        f"help-{code}": Collection(
+            code, f"help/docs.{code}.jsonl.gz", "help/topics.{}.tsv", "help/qrels.txt", shared_topics_only=True
+        )
+        for code in ("en", "de", "fr", "ru", "tr", "ja", "ko", "zh")
+    },
+    **{
+        f"headwords-{code}": Collection(
+            code,
+            f"help/docs.{code}.jsonl.gz",
+            "help/headwords/topics.{}.tsv",
+            "help/headwords/qrels.txt",
+            shared_topics_only=True,
+            indexed_as=f"help-{code}",
+        )
+        for code in ("de", "fr", "zh")
+    },
+    **{
+        name: Collection("en", f"{name}/docs.en.jsonl.gz", f"{name}/topics.{{}}.tsv", f"{name}/qrels.txt")
+        for name in ("subjects", "reports", "afriqa")
     },
 }
 
@@ -156,7 +181,8 @@ class Testbed:
         return folder
 
     def index(self, collection: str, space: str, stemmer: str = "default") -> Path:
-        folder, source = self.work / f"{collection}.{space}.{stemmer}", COLLECTIONS[collection]
+        source = COLLECTIONS[collection]
+        folder = self.work / f"{source.indexed_as or collection}.{space}.{stemmer}"
         if not folder.exists():
             build_index(self.data / source.documents, folder, source.language, space=self.space(space), stemmer=stemmer)
         return folder
@@ -172,6 +198,13 @@ class Testbed:
 
     def topics_file(self, collection: str, language: str = "en") -> Path:
         return self.data / COLLECTIONS[collection].topics.format(language)
+
+    def topics(self, collection: str, language: str = "en") -> dict[str, str]:
+        source, topics = COLLECTIONS[collection], read_topics(self.topics_file(collection, language))
+        if not source.shared_topics_only:
+            return topics
+        shared = read_topics(self.topics_file(collection, source.language))
+        return {topic: text for topic, text in topics.items() if topic in shared}
 
     def machine_topics(self, collection: str) -> Path:
         """The English topics in German, translated once by the model that `mt-ir` is measured with."""
@@ -189,10 +222,16 @@ class Testbed:
         self, collection: str, index: Path, language: str = "en", topics_file: Path | None = None, **settings: object
     ) -> list[float]:
         """At 1,000 hits, in the order of the topics file."""
-        topics = read_topics(topics_file or self.topics_file(collection, language))
+        topics = read_topics(topics_file) if topics_file else self.topics(collection, language)
+        return self.average_precisions_of(topics, collection, index, language, **settings)
+
+    def average_precisions_of(
+        self, topics: dict[str, str], collection: str, index: Path, language: str, **settings: object
+    ) -> list[float]:
         with Searcher(index, language, **settings) as searcher:
             hits = searcher.batch_search(list(topics.values()), list(topics), k=1000)
-        qrels = read_qrels(self.data / COLLECTIONS[collection].qrels)
+        judged = read_qrels(self.data / COLLECTIONS[collection].qrels)
+        qrels = {topic: judged[topic] for topic in topics}
         by_topic = evaluate(qrels, {topic: dict(found) for topic, found in hits.items()}, ["map"])["map"].by_topic
         return [by_topic[topic] for topic in topics]
 

@@ -1,0 +1,87 @@
+"""MAP of the default space on every collection and language pair, between no translation and a human one.
+
+"None" is BM25 on the untranslated topics, and "Human" is BM25 on the translators' own.
+"""
+
+import argparse
+import zlib
+from statistics import fmean
+from typing import NamedTuple
+
+from testbed import COLLECTIONS, Testbed, add_folders, print_row
+
+BM25 = {"model": "lm-un", "similarity": "bm25"}
+
+
+class Row(NamedTuple):
+    name: str
+    collection: str
+    """A key of `COLLECTIONS`."""
+    query_language: str
+    family: str
+    """Rows of one family share their documents or topics, so they are not independent evidence."""
+    has_human: bool = True
+
+    @property
+    def document_language(self) -> str:
+        return COLLECTIONS[self.collection].language
+
+    @property
+    def pair(self) -> str:
+        return f"{self.query_language}→{self.document_language}"
+
+
+ROWS = [
+    *(Row(f"help-en-{code}", f"help-{code}", "en", "help") for code in ("de", "fr", "ru", "tr", "ko", "ja", "zh")),
+    *(Row(f"help-{code}-en", "help-en", code, "help") for code in ("de", "zh")),
+    *(Row(f"headwords-en-{code}", f"headwords-{code}", "en", "help") for code in ("de", "zh")),
+    Row("subjects-de-en", "subjects", "de", "subjects", has_human=False),
+    Row("reports-fr-en", "reports", "fr", "reports"),
+    *(Row(f"afriqa-{code}-en", "afriqa", code, "afriqa") for code in ("sw", "ha", "yo")),
+    Row("wikiqa-en-de", "wikiqa", "en", "wikiqa"),
+    *(Row(f"packages-en-{code}", f"packages-{code}", "en", "packages") for code in ("de", "ru")),
+    # Europarl's topics in the documents' language are the answers themselves.
+    *(Row(f"europarl-en-{code}", f"europarl-{code}", "en", "europarl", has_human=False) for code in ("de", "fi")),
+]
+
+
+def topics_of(testbed: Testbed, row: Row, half: int | None = None) -> dict[str, str]:
+    """Half 0 is for tuning, and half 1 is held out."""
+    topics = testbed.topics(row.collection, row.query_language)
+    return {topic: text for topic, text in topics.items() if half in (None, zlib.crc32(topic.encode()) % 2)}
+
+
+def print_scores(testbed: Testbed, row: Row, half: int | None) -> None:
+    index, topics = testbed.index(row.collection, "default"), topics_of(testbed, row, half)
+
+    def score(texts: dict[str, str], language: str, **settings: object) -> float:
+        return fmean(testbed.average_precisions_of(texts, row.collection, index, language, **settings))
+
+    untranslated = score(topics, row.document_language, **BM25)
+    ours = [score(topics, row.query_language, model=model) for model in ("psq", "hybrid")]
+    human: float | str = ""
+    if row.has_human:
+        translated = testbed.topics(row.collection, row.document_language)
+        human = score({topic: translated[topic] for topic in topics}, row.document_language, **BM25)
+    print_row(row.name, row.pair, len(topics), untranslated, *ours, human)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_folders(parser)
+    names = sorted({name for row in ROWS for name in (row.name, row.family)})
+    parser.add_argument("--rows", nargs="+", choices=names, metavar="NAME", help=f"only some of {', '.join(names)}")
+    parser.add_argument(
+        "--half", type=int, choices=(0, 1), help="only the topics for tuning (0), or those held out (1)"
+    )
+    arguments = parser.parse_args()
+
+    testbed = Testbed(arguments.data, arguments.work)
+    print_row("Row", "Pair", "Topics", "None", "psq", "hybrid", "Human", header=True)
+    for row in ROWS:
+        if not arguments.rows or row.name in arguments.rows or row.family in arguments.rows:
+            print_scores(testbed, row, arguments.half)
+
+
+if __name__ == "__main__":
+    main()
