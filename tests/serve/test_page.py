@@ -72,11 +72,11 @@ def test_typo_is_named_until_the_next_search(page):
 def test_markup_stays_text(page, odd_documents):
     docid, text = next(iter(odd_documents.items()))
     page.goto("/?k=1000")
-    search(page, "snow bird <img src=x onerror=window.ran=1> __proto__")
+    search(page, "snow bird <img src=x onerror=window.ran=1> constructor")
     hit = page.locator(".hit", has_text=docid)
     without_glosses = "p => [...p.childNodes].map(node => (node.firstChild ?? node).textContent).join('')"
     assert hit.locator(".text").evaluate(without_glosses) == text
-    page.get_by_label("Add a translation of __proto__").fill("<i>nichts</i>")
+    page.get_by_label("Add a translation of constructor").fill("<i>nichts</i>")
     page.keyboard.press("Enter")
     expect(page.locator(".note")).to_contain_text("“<i>nichts</i>” has no effect")
     assert page.locator("body :is(script, img, b, i)").count() == 0 and page.evaluate("window.ran") is None

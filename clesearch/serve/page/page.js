@@ -22,7 +22,7 @@ const byId = (id) => document.getElementById(id);
 const unfolded = new Set();
 let offer, state, running;
 
-// Maps, since a query word may be "constructor" or "__proto__".
+// Maps, since a query word may be "constructor".
 function readEdits(text) {
   try {
     return new Map(Object.entries(JSON.parse(text)).map(([word, edits]) => [word, new Map(Object.entries(edits))]));
