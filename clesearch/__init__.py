@@ -9,10 +9,10 @@ from clesearch.opensearch import ClusterError
 if TYPE_CHECKING:
     from clesearch.align.methods import make_method
     from clesearch.align.pipeline import align_vectors, join_spaces
+    from clesearch.cluster.build import build_cluster_index
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.index.build import build_index
     from clesearch.index.update import update_index
-    from clesearch.opensearch.build import build_cluster_index
     from clesearch.search.searcher import Hit, Searcher
     from clesearch.space.sources import open_space
     from clesearch.space.vectors import load_vectors
@@ -38,7 +38,7 @@ _MODULES = {
     "Hit": "search.searcher",
     "Searcher": "search.searcher",
     "build_index": "index.build",
-    "build_cluster_index": "opensearch.build",
+    "build_cluster_index": "cluster.build",
     "update_index": "index.update",
     "align_vectors": "align.pipeline",
     "join_spaces": "align.pipeline",

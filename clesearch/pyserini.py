@@ -17,15 +17,14 @@ import orjson
 from clesearch.arrays import Floats
 from clesearch.closable import Closable, forget
 from clesearch.errors import AnyPath, InputError
+from clesearch.index.dense import DenseIndex
 from clesearch.index.local import LocalIndex
 from clesearch.lucene import jvm
-from clesearch.lucene.analysis import word_splitter
-from clesearch.search.aggregate import Summed
-from clesearch.search.models import Settings
 from clesearch.search.opening import open_ranker
-from clesearch.search.queries import Queries
+from clesearch.search.places import place_of
 from clesearch.search.ranker import Ranker
 from clesearch.search.searcher import Hit, Searcher
+from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource, open_space
 from clesearch.text.languages import find_language
 
@@ -162,13 +161,13 @@ class AggIdfQueryEncoder(Closable):
         stored_lengths: bool = False,
     ) -> None:
         settings = Settings(model="agg-idf", query_idf=query_idf, stored_lengths=stored_lengths)
-        self._language = language = find_language(query_language)
-        self._split = word_splitter(language)
+        language = find_language(query_language)
         opened = None if space is None else open_space(space)
-        self._ranker = open_ranker(index, lambda found: Ranker(found, opened, language, settings))
-        assert isinstance(self._ranker.stages.aggregator, Summed)
-        self._aggregator, self._closed = self._ranker.stages.aggregator, False
-        self.index_dir = str(self._aggregator.documents.folder)
+        self._ranker = open_ranker(place_of(None), index, lambda found: Ranker(found, opened, language, settings))
+        documents = self._ranker.pipeline.vectors
+        assert isinstance(documents, DenseIndex)
+        self._dimension, self._closed = documents.dimension, False
+        self.index_dir = str(documents.folder)
         """The documents' vectors, built if need be. For a read-only index the folder lasts until `close`."""
 
     def encode(self, query: str) -> Floats:
@@ -181,12 +180,12 @@ class AggIdfQueryEncoder(Closable):
             raise InputError("expected a list of one or more queries, each a string")
         if self._closed:
             raise ValueError("the encoder is closed")
-        vectors = self._aggregator(Queries(list(queries), self._language, self._split))
-        vectors[~vectors.any(axis=1)] = np.nan
-        return vectors
+        unknown = np.full(self._dimension, np.nan, np.float32)
+        plans = self._ranker.plans(list(queries), {})
+        return np.array([unknown if plan.vector is None else plan.vector for plan in plans])
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
             self._ranker.close()
-            forget(self, "_ranker", "_aggregator")
+            forget(self, "_ranker")

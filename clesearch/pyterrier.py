@@ -9,8 +9,8 @@ import numpy as np
 
 from clesearch.closable import Closable
 from clesearch.errors import AnyPath
-from clesearch.search.models import Settings
 from clesearch.search.searcher import Searcher
+from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource
 
 try:

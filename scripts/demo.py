@@ -31,7 +31,7 @@ def show_hits(language: str) -> None:
 
 
 def map_cell(model: str, language: str, topics: dict[str, str]) -> str:
-    translator = TRANSLATOR if MODELS[model].translator == "machine" else None
+    translator = TRANSLATOR if "translator" in MODELS[model].reads else None
     if translator and language != TRANSLATOR_LANGUAGE:
         return "-"
     with Searcher(index_of(language), query_language="en", model=model, translator=translator) as searcher:

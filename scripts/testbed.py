@@ -211,7 +211,7 @@ class Testbed:
         source = self.topics_file(collection)
         path = self.work / f"{source.parent.name}.t5-small.de.tsv"
         if not path.exists():
-            from clesearch.search.machine_translation import MachineTranslation
+            from clesearch.search.papers.machine_translation import MachineTranslation
 
             topics = read_topics(source)
             texts = MachineTranslation(LANGUAGES["en"], LANGUAGES["de"], TRANSLATOR)(list(topics.values()))

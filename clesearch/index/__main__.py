@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 
 from clesearch.cli import Once, add_encoding, positive_int, run_command
+from clesearch.cluster import REPLICAS, SHARDS
 from clesearch.errors import InputError
 from clesearch.formats.flags import add_field_flags
 from clesearch.index import ENCODED_WORDS
-from clesearch.opensearch import REPLICAS, SHARDS
 from clesearch.space import DEFAULT_ENCODER
 
 
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = vars(arguments)
     remote = {name: value for name in ("cluster", "shards", "replicas") if (value := options.pop(name)) is not None}
     if "cluster" in remote:
-        from clesearch.opensearch.build import build_cluster_index
+        from clesearch.cluster.build import build_cluster_index
 
         count = build_cluster_index(options.pop("input"), **options, **remote)
     elif remote:

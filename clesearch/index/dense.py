@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from clesearch.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_a
 from clesearch.formats.lines import write_list
 from clesearch.index import faiss_files
 from clesearch.index.documents import Documents
+from clesearch.index.engine import NO_HITS, Listed
 from clesearch.index.faiss_files import faiss_threads, flat_rows, flat_writer, load_faiss, read_flat
 from clesearch.index.lexicon import Lexicon
+from clesearch.index.ties import padded, with_whole_ties
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.threads import in_parallel
 
@@ -55,11 +58,24 @@ class DenseIndex:
         self.folder = folder
         self._index = read_flat(folder / "index")
         self.rows: Ints = load_mapped(folder / "rows.npy")
-        self.size = len(self.rows)
+        self.size, self.dimension = len(self.rows), int(self._index.d)
         self.planes: Floats | None = load_mapped(folder / "planes.npy") if (folder / "compressed").exists() else None
         self._signs = None if self.planes is None else read_flat(folder / "compressed", binary=True)
 
-    def search(self, queries: Floats, depth: int, exact: bool = False) -> tuple[Ints, Floats]:
+    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
+        if not self.size:
+            return [NO_HITS] * len(queries)
+
+        def deeper(query: Floats, hits: int) -> tuple[Ints, Floats]:
+            rows, scores = self._search(query[None], hits, exact)
+            return rows[0], scores[0]
+
+        return [
+            Listed(*with_whole_ties(partial(deeper, query), depth, self.size, (rows, scores)))
+            for query, rows, scores in zip(queries, *self._search(queries, padded(depth), exact), strict=True)
+        ]
+
+    def _search(self, queries: Floats, depth: int, exact: bool) -> tuple[Ints, Floats]:
         """For each query, the rows and cosines of the best documents, in no exact order."""
         queries = np.ascontiguousarray(queries, np.float32)
         if depth >= self.size:
@@ -73,7 +89,7 @@ class DenseIndex:
         # Scored again pair by pair: the last bits of the search's own scores depend on the size of the batch.
         return self.rows[places], self._products(queries, places)
 
-    def cosines(self, query: Floats, rows: Ints) -> Floats:
+    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
         """Of one query with these documents; 0 for one without a vector."""
         if not self.size or not len(rows):
             return np.zeros(len(rows), np.float32)
@@ -83,7 +99,7 @@ class DenseIndex:
 
     def stored(self, is_kept: Flags) -> Iterator[tuple[Floats, NDArray[Any] | None]]:
         """The vectors of some documents in blocks, with their signs."""
-        vectors = kept_rows(flat_rows(self.folder / "index", self.size, self._index.d, np.float32), is_kept[self.rows])
+        vectors = kept_rows(flat_rows(self.folder / "index", self.size, self.dimension, np.float32), is_kept[self.rows])
         if not self._signs:
             return ((block, None) for block in vectors)
         signs = flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8)

@@ -60,6 +60,9 @@ class Documents:
     def row_of(self) -> dict[str, int]:
         return dict(zip(self.docids, range(len(self)), strict=True))
 
+    def words_of(self, row: int) -> Ints:
+        return self.tokens[self.offsets[row] : self.offsets[row + 1]]
+
     def sizes(self, rows: Ints) -> Ints:
         """In words."""
         return self.offsets[rows + 1] - self.offsets[rows]

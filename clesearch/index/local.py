@@ -9,7 +9,8 @@ from clesearch.errors import AnyPath
 from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import DenseIndex, Weighting, write_dense
 from clesearch.index.documents import Documents
-from clesearch.index.store import MANIFEST, Engine, Found, Index
+from clesearch.index.engine import Engine, Found
+from clesearch.index.store import MANIFEST, Index
 from clesearch.index.ties import with_whole_ties
 from clesearch.lucene.engine import LuceneEngine
 from clesearch.lucene.jvm import java_errors_as
@@ -47,7 +48,7 @@ class LocalIndex(Index):
             best = partial(with_whole_ties, lucene.prepare(query), depth, self.size)
             return lambda: Found(*best(), self.documents)
 
-        return prepare
+        return Engine(prepare)
 
     def text(self, docid: str) -> str:
         return self.lucene.text(self.documents.row_of[docid])

@@ -7,11 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import orjson
 
-from clesearch.arrays import Floats, Ints
 from clesearch.checksums.listing import SEAL
 from clesearch.checksums.seal import State, identity, rebase, state_of
 from clesearch.errors import AnyPath, InputError, first_line
@@ -21,6 +20,7 @@ from clesearch.index.analysis import PAPERS, make_analysis
 from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
+from clesearch.index.engine import DocumentVectors, Engine
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.handicaps import Handicaps, write_handicaps
 from clesearch.index.lexicon import Embedder, Lexicon, word_embedder, write_lexicon
@@ -29,7 +29,7 @@ from clesearch.index.recount import TOKENS, tokens_fit_frequencies
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.index.whitening import Whitening, WordSums, write_whitening
 from clesearch.lucene.analysis import Analyzer
-from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
+from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.space.base import Space
 from clesearch.space.sources import fingerprints_of, reopen_space
 from clesearch.staging import build_once, clear_leftovers, staged_file
@@ -50,18 +50,6 @@ _MADE_FROM = {
     "handicaps": "phrases",
 }
 """By the first word of a part's name. A part fits only the very one that it was made from, and is mended with it."""
-
-
-class Found(NamedTuple):
-    rows: Ints
-    scores: Floats
-    documents: Documents
-    """What the rows refer to: the whole collection, or only the hits."""
-
-
-class Engine(Protocol):
-    def __call__(self, query: WeightedQuery, depth: int) -> Callable[[], Found]:
-        """Prepares the search for at least the best `depth` matches, which another thread may then run."""
 
 
 class Index(ABC):
@@ -98,8 +86,7 @@ class Index(ABC):
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex: ...
 
     @abstractmethod
-    def whitened(self, space: Space) -> DenseIndex | None:
-        """None if vectors are only worked out for the engine's hits."""
+    def whitened(self, space: Space) -> DocumentVectors: ...
 
     def is_current(self) -> bool:
         """Whether the index has been neither updated nor rebuilt since it was opened."""

@@ -1,1 +1,1 @@
-"""Translating, aggregating and fusing queries."""
+"""A query becomes a plan, which goes through retrieval and scoring."""

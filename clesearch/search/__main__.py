@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from clesearch.cli import Once, add_encoding, positive_int, run_command
 from clesearch.errors import InputError
-from clesearch.search.models import COMPONENTS, MODELS, Settings
-from clesearch.search.servable import require_servable
+from clesearch.search.models import COMPONENTS, MODELS
+from clesearch.search.places import place_of
+from clesearch.search.settings import Settings
 from clesearch.space import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError("the run would replace the topics; name another --output", arguments.output)
     glossary = None if arguments.glossary is None else read_dictionary(arguments.glossary, arguments.encoding)
     settings = vars(settings_of(arguments, glossary))
-    require_servable(arguments.cluster, Settings(**settings), arguments.hits or 1)
+    Settings(**settings).require_support(place_of(arguments.cluster).support, arguments.hits or 1)
     settings |= {"space": arguments.space, "cluster": arguments.cluster}
     with Searcher(arguments.index, arguments.topic_language, **settings) as searcher:
         if arguments.output is not None:

@@ -6,26 +6,25 @@ import numpy as np
 
 from clesearch.arrays import Floats, Ints
 from clesearch.index.documents import Documents
-from clesearch.index.store import Found
-
-_ROUNDING = 1e-6  # the last bits of a matrix product depend on the row's place and the processor
+from clesearch.index.engine import Found
+from clesearch.search.ranking import ROUNDING
 
 
 def originals(documents: Documents, rows: Ints, scores: Floats) -> Ints:
     """For each place in a sorted ranking, the first place that has a document with the same words."""
     places = np.arange(len(rows))
-    is_tied = np.diff(scores) >= -_ROUNDING
+    is_tied = np.diff(scores) >= -ROUNDING
     first_with: dict[tuple[int, bytes], int] = {}
     for place in np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied)).tolist():
         row = rows[place]
-        words = documents.tokens[documents.offsets[row] : documents.offsets[row + 1]]
+        words = documents.words_of(row)
         places[place] = first_with.setdefault((int(documents.lengths[row]), words.tobytes()), place)
     return places
 
 
 def past_copies(found: Found, depth: int, different: int, search: Callable[[int], Found]) -> Found:
     """`found` is `search(depth)`. It is deepened until it has so many `different` documents, or all that match."""
-    while len(found.rows) >= depth and _count_different(found, different) < different:
+    while different and len(found.rows) >= depth and _count_different(found, different) < different:
         depth = 4 * len(found.rows)
         found = search(depth)
     return found
@@ -34,5 +33,5 @@ def past_copies(found: Found, depth: int, different: int, search: Callable[[int]
 def _count_different(found: Found, enough: int) -> int:
     order = np.argsort(-found.scores)
     scores = found.scores[order]
-    levels = 1 + np.count_nonzero(np.diff(scores) < -_ROUNDING)
+    levels = 1 + np.count_nonzero(np.diff(scores) < -ROUNDING)
     return int(levels) if levels >= enough else len(np.unique(originals(found.documents, found.rows[order], scores)))

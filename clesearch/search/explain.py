@@ -1,15 +1,14 @@
 """Why a document has its score."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import unit
 from clesearch.index.documents import Documents
 from clesearch.index.store import Index
-from clesearch.lucene.query import WeightedQuery
-from clesearch.search.queries import Queries
-from clesearch.search.stages import Stages
+from clesearch.search.pipeline import Pipeline
+from clesearch.search.plan import QueryPlan
 
 
 class Match(NamedTuple):
@@ -38,54 +37,60 @@ class Translation(NamedTuple):
     weight: float
 
 
-def translations_of(index: Index, stages: Stages, query: Queries) -> dict[str, list[Translation]]:
-    """What each word of a single query stands for, best first."""
+def translations_of(index: Index, plan: QueryPlan) -> dict[str, list[Translation]]:
+    """What each word of the query stands for, best first."""
     vocabulary = index.vocabulary
     return {
         word.text: [
             Translation(vocabulary.words[vocabulary.commonest_word[stem]], float(weight))
             for stem, weight in sorted(word.pooled.items(), key=lambda entry: -entry[1])
         ]
-        for word, _ in stages.matcher(query)[0]
+        for word in plan.words
     }
 
 
-def word_matches(
-    index: Index, stages: Stages, query: Queries, clauses: WeightedQuery, documents: Documents, row: int
-) -> list[Match]:
-    """For each word of a single query, the document's words that translate it, or else the most similar one."""
-    vocabulary = index.vocabulary
-    numbers = np.array(
-        list(dict.fromkeys(documents.tokens[documents.offsets[row] : documents.offsets[row + 1]].tolist())), int
-    )
-    words = [vocabulary.words[number] for number in numbers]
-    similarities: dict[str, list[float]] = {}
-    if len(numbers) and stages.rescorer and stages.matcher(query)[0]:
-        matched = [word for word, _ in stages.matcher(query)[0]]
-        table = stages.rescorer.similarities(matched, numbers)[0]
-        similarities = dict(zip((word.text for word in matched), table.T.tolist(), strict=True))
-    elif len(numbers) and query.vocabulary and stages.aggregator:
-        lexicon = index.lexicon(stages.space)
-        places = np.searchsorted(lexicon.numbers, numbers)
-        known = np.isin(numbers, lexicon.numbers)
-        table = np.zeros((len(query.vocabulary), len(numbers)))
-        table[:, known] = unit(query.vectors(stages.space)) @ lexicon.vectors[places[known]].T
-        similarities = dict(zip(query.vocabulary, table.tolist(), strict=True))
-
-    terms_of: dict[str, dict[str, float]] = {} if clauses else {word: {} for word in query.vocabulary}
-    for clause in clauses:
-        terms_of.setdefault(clause.word, {}).update(clause.terms)
+def word_matches(index: Index, pipeline: Pipeline, plan: QueryPlan, documents: Documents, row: int) -> list[Match]:
+    """For each word of the query, the document's words that translate it, or else the most similar one."""
+    numbers = np.array(list(dict.fromkeys(documents.words_of(row).tolist())), int)
+    words = [index.vocabulary.words[number] for number in numbers]
+    similarities = pipeline.scorer.similarities(plan, numbers) if len(numbers) else {}
+    places_of = _places_of_terms(index, pipeline.field, numbers.tolist()) if plan.clauses else {}
     matches = []
-    for query_word, terms in terms_of.items():
+    for query_word, terms in _terms_by_word(plan).items():
+        weights: dict[int, float] = {}
+        for term, weight in terms.items():
+            for place in places_of.get(term, ()):
+                weights[place] = max(weights.get(place, 0), weight)
         alike = similarities.get(query_word)
-        weights = [
-            max((terms.get(term, 0.0) for term in vocabulary.stems[vocabulary.stem_of[number]].split()), default=0.0)
-            for number in numbers
-        ]
-        found = sorted(np.flatnonzero(weights).tolist(), key=lambda place: -weights[place])
-        if not found and alike and max(alike) > 0:
-            found = [alike.index(max(alike))]
-        matches += [Match(query_word, words[at], weights[at], alike[at] if alike else None) for at in found] or [
-            Match(query_word, None, 0.0)
-        ]
+        found = sorted(weights, key=lambda place: (-weights[place], place))
+        if not found and alike is not None and alike.max() > 0:
+            found = [int(alike.argmax())]
+        for place in found:
+            similarity = None if alike is None else float(alike[place])
+            matches.append(Match(query_word, words[place], weights.get(place, 0.0), similarity))
+        if not found:
+            matches.append(Match(query_word, None, 0.0))
     return matches
+
+
+def _terms_by_word(plan: QueryPlan) -> Mapping[str, Mapping[str, float]]:
+    if not plan.clauses:
+        return {word: {} for word in [*plan.word_vectors, *(word.text for word in plan.words)]}
+    terms_of: dict[str, dict[str, float]] = {}
+    for clause in plan.clauses:
+        terms_of.setdefault(clause.word, {}).update(clause.terms)
+    return terms_of
+
+
+def _places_of_terms(index: Index, field: str, numbers: list[int]) -> dict[str, list[int]]:
+    """For each term that these words have in the engine's field, the places of those words."""
+    vocabulary = index.vocabulary
+    if field == index.analysis.field:
+        terms = [vocabulary.stems[stem].split() for stem in vocabulary.stem_of[numbers].tolist()]
+    else:
+        terms = index.analyzer.terms_of_each([vocabulary.words[number] for number in numbers]) if numbers else []
+    places_of: dict[str, list[int]] = {}
+    for place, listed in enumerate(terms):
+        for term in listed:
+            places_of.setdefault(term, []).append(place)
+    return places_of

@@ -4,7 +4,8 @@ import argparse
 from collections.abc import Sequence
 
 from clesearch.cli import Once, add_encoding, run_command
-from clesearch.search.models import MODELS, Settings
+from clesearch.search.models import MODELS
+from clesearch.search.settings import Settings
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from clesearch.index.analysis import Analysis
 from clesearch.search import snippets
-from clesearch.search.queries import Edits
+from clesearch.search.plan import Edits
 from clesearch.search.searcher import Located, Searcher, Stored, UnknownDocument
 from clesearch.serve.catalogue import Catalogue, Choice
 from clesearch.serve.edits import AppliedEdits

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import FastAPI, Query, Response
 
 from clesearch.errors import InputError
-from clesearch.search.queries import Edits
+from clesearch.search.plan import Edits
 from clesearch.serve import answers
 from clesearch.serve.catalogue import Catalogue
 from clesearch.serve.failures import EXPECTED, BadRequest, explain_failure

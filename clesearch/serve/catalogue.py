@@ -2,16 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clesearch.errors import AnyPath, InputError
-from clesearch.index.store import MANIFEST
-from clesearch.search.models import MODELS, Settings
-from clesearch.search.opening import open_in_cluster
+from clesearch.search.models import MODELS
+from clesearch.search.places import place_of
 from clesearch.search.searcher import Searcher
-from clesearch.search.servable import CLUSTER_MODELS, require_servable
+from clesearch.search.settings import Settings, models_for
 from clesearch.space import stored
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, open_space, reopen_space
@@ -24,7 +22,7 @@ class Choice(NamedTuple):
 
     @property
     def has_translations(self) -> bool:
-        return MODELS[self.model].translator == "weighted"
+        return MODELS[self.model].has_translations
 
 
 class Catalogue:
@@ -39,7 +37,8 @@ class Catalogue:
         glossary: Sequence[tuple[str, str]] | None = None,
         cluster: str | None = None,
     ) -> None:
-        require_servable(cluster, Settings(model=model))
+        self._place = place_of(cluster)
+        Settings(model=model).require_support(self._place.support)
         self.default = Choice(find_language(language).code, model)
         self._indexes, self._cluster, self._prefix_ids, self._glossary = indexes, cluster, prefix_ids, glossary
         self._given = None if space is None else open_space(space)
@@ -49,12 +48,11 @@ class Catalogue:
             spaces = self._spaces()
         except InputError:  # a model that needs the space says so when it is opened
             spaces = []
-        # mt-ir downloads a model for each language, which a mere request should not be able to start.
+        # A mere request should not be able to start a download.
         self.models = [
             name
-            for name, row in MODELS.items()
-            if name == model or (name != "mt-ir" and (spaces or not row.uses_space))
-            if cluster is None or name in CLUSTER_MODELS
+            for name in models_for(self._place.support)
+            if name == model or (not MODELS[name].downloads and (spaces or not MODELS[name].uses_space))
         ]
         self.languages = sorted(_languages_of(spaces) | {self.default.language})
 
@@ -86,7 +84,7 @@ class Catalogue:
         """Empty if an index has none. They are kept, or every searcher would load an encoder of its own."""
         if self._given:
             return [self._given]
-        spaces, manifests = {}, list(map(self._manifest, self._indexes))
+        spaces, manifests = {}, list(map(self._place.manifest, self._indexes))
         with self._indexed_lock:
             for folder, manifest in manifests:
                 if (reference := manifest["space"]) is None:
@@ -95,12 +93,6 @@ class Catalogue:
                 spaces[fingerprint] = self._indexed.get(fingerprint) or reopen_space(reference, folder)
             self._indexed = spaces
         return list(spaces.values())
-
-    def _manifest(self, index: AnyPath) -> tuple[Path, dict[str, Any]]:
-        if self._cluster is None:
-            return Path(index), MANIFEST.read(Path(index))
-        with closing(open_in_cluster(self._cluster, index)) as opened:
-            return opened.folder, opened.manifest
 
 
 def _languages_of(spaces: Sequence[Space]) -> set[str]:

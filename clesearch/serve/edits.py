@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from clesearch.index.store import Index
-from clesearch.search.containing import Containers
-from clesearch.search.glossary import stems_that_occur
-from clesearch.search.queries import Edits
+from clesearch.search.plan import Edits
 from clesearch.search.searcher import Searcher
+from clesearch.search.translation.containing import Containers
+from clesearch.search.translation.glossary import stems_that_occur
 from clesearch.serve.schema import QueryWord, Translation
 from clesearch.text.words import fold
 

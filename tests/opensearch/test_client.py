@@ -19,11 +19,11 @@ import pytest
 from support import modules_loaded_by
 
 from clesearch import ClusterError, InputError
+from clesearch.cluster.sample import sampled
 from clesearch.index.documents import Documents
 from clesearch.opensearch import access, builds, connection, files
 from clesearch.opensearch.bulk import bulk_loader
 from clesearch.opensearch.connection import Connection, whole
-from clesearch.opensearch.sample import sampled
 
 SHARDS = {"total": 4, "successful": 4, "failed": 0}
 WHOLE = {"timed_out": False, "_shards": SHARDS}

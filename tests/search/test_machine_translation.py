@@ -9,8 +9,8 @@ from support import write
 from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 
 from clesearch import InputError
-from clesearch.search import machine_translation
-from clesearch.search.machine_translation import MachineTranslation
+from clesearch.search.papers import machine_translation
+from clesearch.search.papers.machine_translation import MachineTranslation
 from clesearch.text.languages import find_language
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")

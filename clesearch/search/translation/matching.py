@@ -1,12 +1,9 @@
 """What each word of a query stands for in the collection: its weighted translations."""
 
-import threading
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,13 +12,13 @@ from clesearch.index.analysis import tokenizer
 from clesearch.index.store import Index
 from clesearch.index.vocabulary import STOP_MARK
 from clesearch.lucene.query import CONTENTS
-from clesearch.search.containing import Containers
-from clesearch.search.glossary import glossary_stems, stems_that_occur
-from clesearch.search.models import Settings
-from clesearch.search.queries import Edits, Queries
-from clesearch.search.reading import Joint, Reader, Reading
-from clesearch.search.senses import Near, Sense, Senses
-from clesearch.search.units import Unit, parse
+from clesearch.search.plan import Edits, QueryWord
+from clesearch.search.settings import Settings
+from clesearch.search.translation.containing import Containers
+from clesearch.search.translation.glossary import glossary_stems, stems_that_occur
+from clesearch.search.translation.reading import Joint, Reader, Reading
+from clesearch.search.translation.senses import Near, Sense, Senses
+from clesearch.search.translation.units import Unit, parse
 from clesearch.space.base import Space
 from clesearch.text.languages import Language
 
@@ -36,42 +33,6 @@ _COMPOUND_MARGIN, _PAIR_MARGIN, _FULL_GAIN = 0.0, 0.05, 0.1  # cosines
 _PHRASE_WORD_SHARE, _PHRASE_WORD_POWER = 0.7, 0.5
 _ALIKE, _ALIKE_OWN, _ALIKE_TRUST, _PAIR_SHARE, _WHOLE_VECTOR, _DF_POWER = 1, 1, 0, 1, 0, 1
 _SHARE_BESIDE_GLOSSARY = 0.7  # lower, and a general dictionary with one sense a word does harm
-
-
-class QueryWord(NamedTuple):
-    text: str
-    vector: Floats
-    """Centred and of length 1; zeros if the space has none."""
-    best: float
-    trust: float
-    key: str
-    guess_share: float
-    """What a match by vector or spelling is worth: less where something surer is known."""
-    exact: int | None
-    """The collection's word with these very letters."""
-    stems: dict[int, float]
-    """Its translations."""
-    phrases: dict[tuple[int, ...], float]
-    """Those that are pairs of stems."""
-    pooled: dict[int, float]
-    """What the engine searches for: translations, the compounds that hold them, and the words of phrases."""
-    terms: dict[str, float]
-    """The same, as the engine's terms."""
-    postings: int
-    idf: float
-    boost: float
-    """Turns the IDF that Lucene takes, that of the commonest term, into `idf`."""
-    corrected: str | None = None
-
-
-Matched = list[list[tuple[QueryWord, float]]]
-"""For each query its distinct words, in order, with their counts."""
-
-
-def known_share(words: list[tuple[QueryWord, float]]) -> float:
-    """How much of a query, weighted by IDF, has vectors."""
-    total = sum(count * word.idf for word, count in words)
-    return sum(count * word.idf for word, count in words if word.best) / total if total else 0
 
 
 @dataclass
@@ -113,17 +74,9 @@ class WordMatcher:
         self._index = index
         self._is_same_language = language == index.language
         self._glossary = glossary_stems(settings.glossary or (), language, index)
-        self._batches: WeakKeyDictionary[Queries, Matched] = WeakKeyDictionary()
-        self._lock = threading.Lock()
 
-    def __call__(self, queries: Queries) -> Matched:
-        if (matched := self._batches.get(queries)) is None:
-            matched = self._match(queries.texts, queries.edits)
-            with self._lock:
-                self._batches[queries] = matched
-        return matched
-
-    def _match(self, texts: Sequence[str], edits: Edits) -> Matched:
+    def __call__(self, texts: Sequence[str], edits: Edits) -> list[list[QueryWord]]:
+        """For each query its distinct words, in order."""
         fixed = self._glossary.keys() | {word for word, weights in edits.items() if weights}
         readings = self._reader.read([parse(text, self._tokenizer) for text in texts], fixed)
         senses = self._senses.look_up(each.form for reading in readings for each in (*reading.units, *reading.joints))
@@ -133,7 +86,7 @@ class WordMatcher:
 
     def _words(
         self, reading: Reading, senses: Mapping[str, Sense], closed_up: Mapping[str, str], edits: Edits
-    ) -> list[tuple[QueryWord, float]]:
+    ) -> list[QueryWord]:
         drafts = [self._draft(each, senses[each.form]) for each in reading.units]
         shared = [self._shared(joint, reading.units, senses) for joint in reading.joints]
         for place, draft in enumerate(drafts):
@@ -164,7 +117,7 @@ class WordMatcher:
             if each.text not in words:
                 word = self._word(each, senses[each.form], draft, edits.get(each.text) or {})
                 words[each.text] = word._replace(corrected=reading.corrected.get(each.text))
-        return [(word, float(counts[text])) for text, word in words.items()]
+        return [word._replace(times=float(counts[text])) for text, word in words.items()]
 
     def _draft(self, typed: Unit, sense: Sense) -> _Draft:
         draft, spelled = _Draft(sense.vector), sense.spelled
@@ -222,15 +175,13 @@ class WordMatcher:
         edited = {stem: edits[translation] for translation, found in stems.items() for stem in found}
         off = self._set(draft, edited)
         pooled = {stem: weight for stem, weight in self._pooled(draft).items() if stem not in off}
-        stem_of, phrases = self._vocabulary.stem_of, self._senses.phrases
+        stem_of = self._vocabulary.stem_of
         frequencies, shares = self._vocabulary.stem_frequency[list(pooled)], np.array(list(pooled.values()))
         together = min(frequencies @ shares / shares.max() ** _DF_POWER, self._vocabulary.documents) if pooled else 1
-        idf, commonest_idf = self._vocabulary.idf(np.array([together, frequencies.max(initial=1)])).tolist()
-        terms = self._terms(pooled)
-        if self._analysis.field == CONTENTS:  # Lucene may hold it still, as part of a longer word or a stopword
-            terms |= {term: 1.0 for stem in draft.absent for term in stem.split()}
+        is_of_pyserini = self._analysis.field == CONTENTS
         word = QueryWord(
             text=typed.text,
+            times=1,
             vector=draft.vector,
             best=sense.best,
             trust=sense.trust,
@@ -240,12 +191,10 @@ class WordMatcher:
             if sense.spelled.word is not None and int(stem_of[sense.spelled.word]) in draft.stems and not given
             else None,
             stems=draft.stems,
-            phrases={tuple(stem_of[phrases.words[row, ::2]].tolist()): weight for row, weight in draft.phrases.items()},
             pooled=pooled,
-            terms=terms,
-            postings=int(frequencies.sum()),
-            idf=idf,
-            boost=idf / commonest_idf,
+            unlisted=[term for stem in draft.absent for term in stem.split()] if is_of_pyserini else [],
+            idf=float(self._vocabulary.idf(together)),
+            corrected=None,
         )
         if not edited:
             return word
@@ -287,17 +236,3 @@ class WordMatcher:
                 stem = int(self._vocabulary.stem_of[word])
                 pooled[stem] = max(pooled.get(stem, 0), weight * _PHRASE_WORD_SHARE * share**_PHRASE_WORD_POWER)
         return pooled
-
-    def without(self, word: QueryWord, stems: Collection[int]) -> QueryWord:
-        """For the engine: with fewer terms, and the same IDF."""
-        pooled = {stem: weight for stem, weight in word.pooled.items() if stem not in stems}
-        terms = self._terms(pooled) | {term: 1.0 for term, weight in word.terms.items() if weight == 1}
-        commonest = self._vocabulary.stem_frequency[list(pooled)].max()
-        return word._replace(pooled=pooled, terms=terms, boost=word.idf / float(self._vocabulary.idf(commonest)))
-
-    def _terms(self, pooled: dict[int, float]) -> dict[str, float]:
-        terms: dict[str, float] = {}
-        for stem, weight in pooled.items():
-            for term in self._vocabulary.stems[stem].split():
-                terms[term] = max(terms.get(term, 0), weight)
-        return terms

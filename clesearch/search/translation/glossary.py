@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from clesearch.index.analysis import tokenizer
 from clesearch.index.store import Index
 from clesearch.index.vocabulary import STOP_MARK
-from clesearch.search.containing import Containers
+from clesearch.search.translation.containing import Containers
 from clesearch.text.folding import plain
 from clesearch.text.languages import Language
 from clesearch.text.words import fold

@@ -8,10 +8,10 @@ from clesearch.arrays import Floats, Ints, spans
 from clesearch.index.documents import Documents
 from clesearch.index.store import Index
 from clesearch.search.copies import originals
-from clesearch.search.coverage import Coverage
-from clesearch.search.matching import QueryWord, WordMatcher
-from clesearch.search.queries import Queries
-from clesearch.search.ranking import Ranked, Ranking
+from clesearch.search.plan import QueryPlan, QueryWord
+from clesearch.search.ranking import Ranking, with_ties
+from clesearch.search.scoring.coverage import Coverage
+from clesearch.search.translation.matching import WordMatcher
 from clesearch.text.spelling import likeness_table
 from clesearch.text.words import is_number, plain_length
 
@@ -45,29 +45,28 @@ class Rescorer:
     def __init__(self, index: Index, matcher: WordMatcher, without: Collection[str]) -> None:
         self._vocabulary, self._forms, self._matcher, self._without = index.vocabulary, index.forms, matcher, without
 
-    def __call__(self, queries: Queries, place: int, ranked: Ranked, count: int) -> Ranked:
-        """`ranked` is sorted. Its first `count` different documents are scored, and their copies get the same."""
-        ranking, documents, _ = ranked
-        original = originals(documents, ranking.rows, ranking.scores)
+    def __call__(self, plan: QueryPlan, ranking: Ranking, count: int) -> Ranking:
+        """`ranking` is sorted. Its first `count` different documents are scored, and their copies get the same."""
+        original = originals(ranking.documents, ranking.rows, ranking.scores)
         different = np.unique(original)
-        rows = Ranking(ranking.rows[different], ranking.scores[different]).first(count)
-        matched = self._matcher(queries)[place]
+        rows = ranking.rows[different[: with_ties(ranking.scores[different], count)]]
+        matched = [(word, word.times) for word in plan.words]
         if len(matched) > _MAX_QUERY_WORDS:
             rarest = np.argsort([-word.idf for word, _ in matched], kind="stable")[:_MAX_QUERY_WORDS]
             matched = [matched[at] for at in np.sort(rarest)]
-        documents, rows = self._without_stopwords(documents.select(rows), matched), np.arange(len(rows))
+        documents, rows = self._without_stopwords(ranking.documents.select(rows), matched), np.arange(len(rows))
         sizes = np.minimum(documents.sizes(rows), _MAX_DOCUMENT_WORDS)
         bonus = np.zeros(len(rows), np.float32)
         if matched and sizes.any():
             share = sentence_share(round(sum(count for _, count in matched)), typical_length(documents, rows))
-            length, worded = plain_length(queries.texts[place]), np.flatnonzero(sizes)
+            length, worded = plain_length(plan.text), np.flatnonzero(sizes)
             for some in np.array_split(worded, max(len(worded) // RESCORED, 1)):  # bounds the memory of a long tie
                 bonus[some] = self._bonus(
                     matched, [word.text for word, _ in matched], length, documents, rows[some], sizes[some], share
                 )
         of_originals = np.zeros(len(original), np.float32)
         of_originals[different[: len(rows)]] = bonus
-        return ranked.with_bonus("alignment", of_originals[original])
+        return ranking.with_bonus("alignment", of_originals[original])
 
     def _without_stopwords(self, documents: Documents, matched: list[tuple[QueryWord, float]]) -> Documents:
         """Except for those that the query asks for."""

@@ -13,8 +13,10 @@ from clesearch.errors import InputError
 from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
-from clesearch.index.store import Engine, Found, Index
+from clesearch.index.engine import NO_HITS, Engine, Found, Listed
+from clesearch.index.store import Index
 from clesearch.index.ties import with_whole_ties
+from clesearch.index.whitening import Whitening
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.opensearch import MAX_HITS, ClusterError
 from clesearch.opensearch.builds import Build, checked_name, is_live, live_build, require_count
@@ -25,11 +27,26 @@ from clesearch.opensearch.statistics import TermStatistics
 from clesearch.space.base import Space
 from clesearch.staging import build_once
 
+_BATCH = 16  # each search in flight holds the texts of its hits
+
 
 class _Hit(NamedTuple):
     docid: str
     text: str
     score: float
+
+
+class _VectorsOfHits:
+    """A cluster holds no vectors, so those of its hits are worked out from their words."""
+
+    def __init__(self, whitening: Whitening) -> None:
+        self._whitening = whitening
+
+    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
+        return [NO_HITS] * len(queries)
+
+    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
+        return (self._whitening.vectors(documents) @ query)[rows]
 
 
 class ClusterIndex(Index):
@@ -74,7 +91,7 @@ class ClusterIndex(Index):
         def prepare(query: WeightedQuery, depth: int) -> Callable[[], Found]:
             return partial(find, query, depth)
 
-        return prepare
+        return Engine(prepare, _BATCH)
 
     def text(self, docid: str) -> str:
         is_text = docid.encode(errors="ignore").decode() == docid
@@ -85,8 +102,8 @@ class ClusterIndex(Index):
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
         raise InputError("a cluster holds no document vectors to search", self._cluster_build.name)
 
-    def whitened(self, space: Space) -> None:
-        return None
+    def whitened(self, space: Space) -> _VectorsOfHits:
+        return _VectorsOfHits(self.whitening(space))
 
     def is_current(self) -> bool:
         return self._is_unfinished or is_live(self._connection, self._cluster_build)

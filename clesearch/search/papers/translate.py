@@ -1,4 +1,4 @@
-"""Translators: from queries to weighted queries."""
+"""The papers' translators: from queries to weighted queries."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -9,14 +9,9 @@ import numpy as np
 from clesearch.arrays import Floats, Ints, unit
 from clesearch.index.store import Index
 from clesearch.lucene.query import Clause, WeightedQuery
-from clesearch.search.matching import QueryWord, WordMatcher
-from clesearch.search.queries import Queries
+from clesearch.search.papers.queries import Queries
 from clesearch.space.base import Space
 from clesearch.space.neighbours import nearest
-
-POSTINGS = 450_000
-_KEPT_SHARE = 0.4
-_NEAR_BEST = 0.9
 
 
 class Translator(Protocol):
@@ -56,7 +51,6 @@ class NearestWord:
 
     def __init__(self, index: Index, space: Space, candidates: str, rule: str) -> None:
         self._analyzer = index.analyzer
-        self._space = space
         self._numbers: Ints
         self._capitalised: set[str] = set()
         if candidates == "space":
@@ -72,54 +66,15 @@ class NearestWord:
                 self._capitalised = {self._words[number] for number in encoded.tolist()}
 
     def __call__(self, queries: Queries) -> list[WeightedQuery]:
-        rows = nearest_rows(queries.vectors(self._space), self._keys).tolist()
+        rows = nearest_rows(queries.vectors, self._keys).tolist()
         translations = [
             word if row < 0 or word in self._capitalised else self._words[self._numbers[row]]
-            for word, row in zip(queries.vocabulary, rows, strict=True)
+            for word, row in zip(queries.row_of, rows, strict=True)
         ]
-        terms = dict(zip(queries.vocabulary, self._analyzer.terms_of_each(translations), strict=True))
+        terms = dict(zip(queries.row_of, self._analyzer.terms_of_each(translations), strict=True))
         return [
-            [Clause(word, {term: 1.0}, count) for word, count in counts.items() for term in terms[word]]
-            for counts in queries.counts
-        ]
-
-
-class Weighted:
-    """Probabilistic structured queries (Darwish and Oard 2003): a word's translations pool their frequencies.
-
-    An engine's time goes to frequent translations of little weight. Unless `exact`, a query that would read more than
-    `POSTINGS` does without those that are worth least for their cost. Each word keeps its best translations.
-    """
-
-    def __init__(self, index: Index, matcher: WordMatcher, exact: bool) -> None:
-        self._frequency, self._matcher, self._exact = index.vocabulary.stem_frequency, matcher, exact
-
-    def __call__(self, queries: Queries) -> list[WeightedQuery]:
-        return [
-            [Clause(word.text, word.terms, count * word.boost) for word, count in self._affordable(words)]
-            for words in self._matcher(queries)
-        ]
-
-    def _affordable(self, words: list[tuple[QueryWord, float]]) -> list[tuple[QueryWord, float]]:
-        postings = sum(word.postings for word, _ in words)
-        excess = postings - max(POSTINGS, _KEPT_SHARE * postings)
-        if self._exact or excess <= 0:
-            return words
-        optional = [
-            (weight * word.idf / int(self._frequency[stem]), place, stem)
-            for place, (word, _) in enumerate(words)
-            for best in [max(word.pooled.values(), default=0)]
-            for stem, weight in word.pooled.items()
-            if weight < _NEAR_BEST * best
-        ]
-        dropped: list[set[int]] = [set() for _ in words]
-        for _, place, stem in sorted(optional):
-            if excess > 0:
-                dropped[place].add(stem)
-                excess -= int(self._frequency[stem])
-        return [
-            (self._matcher.without(word, off) if off else word, count)
-            for (word, count), off in zip(words, dropped, strict=True)
+            [Clause(word, {term: 1.0}, count) for word, count in Counter(words).items() for term in terms[word]]
+            for words in queries.words
         ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from clesearch.arrays import Floats, Ints, unit
 from clesearch.index.store import Index
-from clesearch.search.spelled import Spelled, Spellings
+from clesearch.search.translation.spelled import Spelled, Spellings
 from clesearch.space.base import Space
 from clesearch.space.neighbours import nearest
 from clesearch.text.languages import Language

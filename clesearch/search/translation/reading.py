@@ -6,8 +6,8 @@ from typing import NamedTuple
 import regex
 
 from clesearch.index.analysis import tokenizer
-from clesearch.search.senses import Sense, Senses
-from clesearch.search.units import SHORT_QUERY, Unit
+from clesearch.search.translation.senses import Sense, Senses
+from clesearch.search.translation.units import SHORT_QUERY, Unit
 from clesearch.text.compounds import parts_in_language, writes_compounds
 from clesearch.text.languages import Language
 from clesearch.text.typos import SHORTEST_TYPO, corrections

@@ -7,6 +7,8 @@ from contextlib import closing, suppress
 from numbers import Integral
 from pathlib import Path
 
+from clesearch.cluster.index import ClusterIndex
+from clesearch.cluster.sample import sampled
 from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import document_fields
@@ -19,6 +21,7 @@ from clesearch.index.counting import WordCounter
 from clesearch.index.intake import counted
 from clesearch.index.store import MANIFEST
 from clesearch.index.whitening import SAMPLE
+from clesearch.interrupts import about_to_publish
 from clesearch.lucene.analysis import Analyzer, require_stemmer
 from clesearch.lucene.query import CONTENTS
 from clesearch.opensearch import REPLICAS, SHARDS, ClusterError, builds
@@ -26,8 +29,6 @@ from clesearch.opensearch.builds import Build
 from clesearch.opensearch.bulk import bulk_loader
 from clesearch.opensearch.connection import Connection, Missing
 from clesearch.opensearch.files import cached_folder, files_layout, forget_earlier, upload
-from clesearch.opensearch.index import ClusterIndex
-from clesearch.opensearch.sample import sampled
 from clesearch.opensearch.scoring import FIELDS, document, documents_layout
 from clesearch.opensearch.statistics import TermCounter
 from clesearch.space.sources import SpaceSource, reference_to
@@ -92,6 +93,7 @@ def build_cluster_index(
             build_once(folder, fill)
             builds.require_count(connection, build.documents, manifest["documents"], refresh=True)
             old = builds.build_to_replace(connection, name, overwrite)  # the name may have been taken meanwhile
+            about_to_publish(name)
             builds.publish(connection, build, old)
         except BaseException as error:
             _abandon(connection, build)

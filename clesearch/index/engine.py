@@ -1,0 +1,42 @@
+"""What search asks of the place where the documents are."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from clesearch.arrays import Floats, Ints
+from clesearch.index.documents import Documents
+from clesearch.lucene.query import WeightedQuery
+
+
+class Listed(NamedTuple):
+    """Documents that one side has found, in no exact order."""
+
+    rows: Ints
+    scores: Floats
+
+
+NO_HITS = Listed(np.empty(0, np.int64), np.empty(0, np.float32))
+
+
+class Found(NamedTuple):
+    rows: Ints
+    scores: Floats
+    documents: Documents
+    """What the rows refer to: the whole collection, or only the hits."""
+
+
+class Engine(NamedTuple):
+    prepare: Callable[[WeightedQuery, int], Callable[[], Found]]
+    """Prepares the search for at least so many best matches, which another thread may then run."""
+    batch_limit: int = 1 << 30
+    """How many searches may be under way at once."""
+
+
+class DocumentVectors(Protocol):
+    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
+        """For each query, at least the `depth` documents with the highest cosine; none if they cannot be searched."""
+
+    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
+        """0 for a document without a vector."""

@@ -1,0 +1,74 @@
+"""Where indexes are: in folders on this machine, or under names in a cluster."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from clesearch.cluster import CLUSTER
+from clesearch.errors import AnyPath
+from clesearch.index.support import LOCAL, Support
+
+if TYPE_CHECKING:
+    from clesearch.index.store import Index
+
+
+class Place(Protocol):
+    support: Support
+
+    def open(self, source: AnyPath) -> "Index": ...
+
+    def state(self, source: AnyPath) -> str | None:
+        """It changes whenever an index that is being opened could get files of two states."""
+
+    def name(self, source: AnyPath) -> str: ...
+
+    def manifest(self, source: AnyPath) -> tuple[Path, dict[str, Any]]:
+        """With the folder that its paths are relative to."""
+
+
+class _Folders:
+    support = LOCAL
+
+    def open(self, source: AnyPath) -> "Index":
+        from clesearch.index.local import LocalIndex
+
+        return LocalIndex(source)
+
+    def state(self, source: AnyPath) -> str | None:
+        from clesearch.index.store import build_of
+
+        return build_of(source)
+
+    def name(self, source: AnyPath) -> str:
+        return Path(source).resolve().name
+
+    def manifest(self, source: AnyPath) -> tuple[Path, dict[str, Any]]:
+        from clesearch.index.store import MANIFEST
+
+        return Path(source), MANIFEST.read(Path(source))
+
+
+class _Cluster:
+    support = CLUSTER
+
+    def __init__(self, urls: str) -> None:
+        self._urls = urls
+
+    def open(self, source: AnyPath) -> "Index":
+        from clesearch.cluster.index import ClusterIndex  # its client is optional
+
+        return ClusterIndex.open(self._urls, source)
+
+    def state(self, source: AnyPath) -> None:
+        """A build's files never change."""
+
+    def name(self, source: AnyPath) -> str:
+        return str(source)
+
+    def manifest(self, source: AnyPath) -> tuple[Path, dict[str, Any]]:
+        index = self.open(source)
+        index.close()
+        return index.folder, index.manifest
+
+
+def place_of(cluster: str | None) -> Place:
+    return _Folders() if cluster is None else _Cluster(cluster)

@@ -1,0 +1,1 @@
+"""How `hybrid` scores its candidates."""

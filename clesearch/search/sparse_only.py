@@ -1,0 +1,18 @@
+"""The scorer of a model that has no dense side."""
+
+from collections.abc import Mapping
+
+from clesearch.arrays import Floats, Ints
+from clesearch.search.plan import QueryPlan
+from clesearch.search.ranking import Ranking
+from clesearch.search.retrieve import Candidates
+
+
+class EngineScores:
+    different = 0
+
+    def __call__(self, plan: QueryPlan, candidates: Candidates) -> Ranking:
+        return Ranking(candidates.documents, candidates.sparse.rows, {"sparse": candidates.sparse.scores})
+
+    def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
+        return {}

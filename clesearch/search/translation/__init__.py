@@ -1,0 +1,1 @@
+"""From a query to the plan that `psq` and `hybrid` search by."""
