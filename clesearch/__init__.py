@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from clesearch.errors import AlignmentError, InputError
 from clesearch.opensearch import ClusterError
+from clesearch.support.errors import AlignmentError, InputError
 
 if TYPE_CHECKING:
     from clesearch.align.methods import make_method

@@ -14,9 +14,6 @@ from typing import Any, ClassVar
 import numpy as np
 import orjson
 
-from clesearch.arrays import Floats
-from clesearch.closable import Closable, forget
-from clesearch.errors import AnyPath, InputError
 from clesearch.index.dense import DenseIndex
 from clesearch.index.local import LocalIndex
 from clesearch.lucene import jvm
@@ -26,6 +23,9 @@ from clesearch.search.ranker import Ranker
 from clesearch.search.searcher import Hit, Searcher
 from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource, open_space
+from clesearch.support.arrays import Floats
+from clesearch.support.closable import Closable, forget
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import find_language
 
 __all__ = ["AggIdfQueryEncoder", "DenseSearcher", "Document", "SearchResult", "SparseSearcher"]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from clesearch.closable import Closable
-from clesearch.errors import AnyPath
 from clesearch.search.searcher import Searcher
 from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource
+from clesearch.support.closable import Closable
+from clesearch.support.errors import AnyPath
 
 try:
     import pandas as pd

@@ -16,9 +16,9 @@ from testbed import COLLECTIONS, Measured, Testbed, command, measure, print_row,
 
 from clesearch import open_space
 from clesearch.__main__ import COMMANDS
-from clesearch.arrays import unit
 from clesearch.formats.collection import read_collection
 from clesearch.space import DEFAULT_ENCODER
+from clesearch.support.arrays import unit
 
 SENTENCES = "europarl-100k-de"
 _EVERY_NTH_ENCODED = 10

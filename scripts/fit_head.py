@@ -12,11 +12,11 @@ import numpy as np
 import wordfreq
 from safetensors.numpy import save_file
 
-from clesearch.arrays import Floats, unit
 from clesearch.space import DEFAULT_ENCODER, HEADS
 from clesearch.space.encoder import Encoder
 from clesearch.space.hub import model_folder
 from clesearch.space.shallow import ShallowBert
+from clesearch.support.arrays import Floats, unit
 
 RIDGE = 1.0
 WHITENING = 0.25

@@ -21,9 +21,9 @@ import numpy as np
 from leak_test import stays_level
 from testbed import command, server
 
-from clesearch.cli import positive_int
 from clesearch.formats.runs import read_run
 from clesearch.formats.topics import read_topics
+from clesearch.support.cli import positive_int
 from clesearch.text.languages import find_language
 
 Ranking = list[tuple[str, np.float32]]

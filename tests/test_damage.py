@@ -7,8 +7,8 @@ import pytest
 from support import VECTORS, save_space, scores, snapshot, write
 
 from clesearch import InputError, Searcher, open_space, update_index
-from clesearch.checksums.files import sampled_checksum
 from clesearch.index.build import finish
+from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
 
 MANIFESTS = {"index": "manifest.json", "space": "space.json"}

@@ -12,10 +12,10 @@ import xxhash
 from support import save_space, scores, snapshot, write, write_jsonl
 
 from clesearch import InputError, build_index, open_space, update_index
-from clesearch.checksums import files, verified
-from clesearch.checksums.files import sampled_checksum
 from clesearch.formats.manifest import listing_in
 from clesearch.index import recount
+from clesearch.support.checksums import files, verified
+from clesearch.support.checksums.files import sampled_checksum
 
 SAMPLE = 1 << 16
 VECTORS = "index/dense/indexed/centred/vectors.npy"

@@ -122,7 +122,7 @@ def test_kill(job):
 def test_experiment_clears_leftovers_beside_steps_that_are_done(job):
     assert job.run().code == 0
     dying = (
-        "import os, sys, clesearch.staging as s\n"
+        "import os, sys, clesearch.support.staging as s\n"
         "writers = [s.staged_file(folder + '/last') for folder in sys.argv[1:]]\n"
         "for writer in writers: writer.__enter__()\n"
         "os._exit(0)"
@@ -215,7 +215,7 @@ import sys
 from pathlib import Path
 from clesearch.formats.manifest import ManifestFile
 from clesearch.space.cache import WordCache
-from clesearch.staging import staged_file, staged_folder
+from clesearch.support.staging import staged_file, staged_folder
 
 home, name, manifest = Path(sys.argv[1]), sys.argv[2], ManifestFile("test", "test.json", 1)
 own = [*"abc", manifest.name]

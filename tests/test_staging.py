@@ -6,8 +6,9 @@ import pytest
 from faults import at_each_change
 from support import python, snapshot, write
 
-from clesearch import InputError, staging
-from clesearch.staging import build_once, staged_file, staged_folder
+from clesearch import InputError
+from clesearch.support import staging
+from clesearch.support.staging import build_once, staged_file, staged_folder
 
 
 def ours(target):
@@ -74,7 +75,7 @@ def test_foreign_folder_that_appears_during_the_work_is_kept(tmp_path):
 
 
 def test_next_writer_clears_what_a_dead_one_left(tmp_path):
-    dying = "import os, sys, clesearch.staging as s\nwith s.staged_file(sys.argv[1]): os._exit(0)"
+    dying = "import os, sys, clesearch.support.staging as s\nwith s.staged_file(sys.argv[1]): os._exit(0)"
     python("-c", dying, tmp_path / "run")
     assert snapshot(tmp_path)
     assert not (tmp_path / "run").exists()

@@ -11,7 +11,7 @@ import pytest
 from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot
 
 from clesearch import Searcher, build_index, open_space, update_index
-from clesearch.checksums.files import sampled_checksum
+from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
 
 TEXTS = {docid: text for docid, text in DOCUMENTS.items() if docid != "d0"} | {"new": "Ein Welpe im Schnee"}

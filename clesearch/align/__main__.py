@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from clesearch.align import METHOD_NAMES
-from clesearch.cli import add_encoding, name_and_value, positive_int, run_command
-from clesearch.errors import InputError
+from clesearch.support.cli import add_encoding, name_and_value, positive_int, run_command
+from clesearch.support.errors import InputError
 
 if TYPE_CHECKING:
     from clesearch.align.method import Method

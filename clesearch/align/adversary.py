@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from clesearch.align.device import find_device
-from clesearch.arrays import Floats
-from clesearch.errors import InputError
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import InputError
 
 _SLOPE = 0.2
 _DRAWN_AHEAD = 50

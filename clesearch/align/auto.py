@@ -12,9 +12,9 @@ from clesearch.align.induce import Matcher, mutual
 from clesearch.align.maps import normalise, procrustes, reweighted
 from clesearch.align.method import Mapped, Method
 from clesearch.align.vecmap import VecMap
-from clesearch.arrays import Floats, Ints, unit
-from clesearch.progress import progress
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, unit
+from clesearch.support.progress import progress
 from clesearch.text.spelling import likeness, romanised
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ import numpy as np
 
 from clesearch.align.maps import canonical_axes, whitening
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Ints
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Ints
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import numpy as np
 
 from clesearch.align.induce import Matcher, mutual
 from clesearch.align.maps import normalise
-from clesearch.arrays import Floats, Ints
 from clesearch.space.neighbours import nearest
+from clesearch.support.arrays import Floats, Ints
 
 _FEWEST_WORDS = 50
 _WORDS = 4_000

@@ -7,11 +7,11 @@ from random import Random
 from typing import Any, ClassVar, Literal
 
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Ints
-from clesearch.errors import InputError
 from clesearch.formats.records import Record
 from clesearch.space.skipgram import check_seed, train_skipgram, training_splitter, training_text
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Ints
+from clesearch.support.errors import InputError
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from clesearch.align.device import find_device
-from clesearch.arrays import Floats, Ints
-from clesearch.progress import progress
 from clesearch.space.neighbours import nearest
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.progress import progress
 
 
 class ClosestPoints:

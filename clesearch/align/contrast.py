@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, lengths, unit
-from clesearch.progress import progress
 from clesearch.space.neighbours import nearest, pair_scores
+from clesearch.support.arrays import Floats, Ints, lengths, unit
+from clesearch.support.progress import progress
 
 Maps = tuple[Floats, Floats]
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from clesearch.errors import InputError, first_line
+from clesearch.support.errors import InputError, first_line
 
 if TYPE_CHECKING:
     import torch

@@ -7,9 +7,9 @@ import numpy as np
 from clesearch.align.induce import Matcher, both_ways, mutual
 from clesearch.align.maps import procrustes
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Floats, Ints, unit
-from clesearch.progress import progress
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, unit
+from clesearch.support.progress import progress
 
 _REFINEMENT_WORDS = 15_000
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.space.neighbours import CSLS_NEIGHBOURS, nearest, pair_scores
+from clesearch.support.arrays import Floats, Ints
 
 _MAX_DRIFT = 0.3
 """How far vectors may move, as a share of their length, before the lists are made anew."""

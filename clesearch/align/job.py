@@ -6,12 +6,12 @@ from typing import NamedTuple
 from clesearch.align.cl_cd import ClCd
 from clesearch.align.method import Method
 from clesearch.align.pipeline import align_vectors, check_dictionary_use, join_spaces
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import read_collection
 from clesearch.formats.dictionary import read_dictionary
 from clesearch.space.published import resolve_vectors
 from clesearch.space.stored import StoredSpace, staged_space
 from clesearch.space.vectors import WordVectors, load_vectors
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import find_language
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clesearch.arrays import Floats, lengths, unit
+from clesearch.support.arrays import Floats, lengths, unit
 
 _EIGENVALUE_FLOOR = 1e-6  # relative to the largest; with fewer pairs than dimensions, some are zero
 

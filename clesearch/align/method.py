@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Literal
 
-from clesearch.arrays import Floats, Ints
-from clesearch.errors import InputError
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.errors import InputError
 
 Mapped = tuple[Floats, Floats]
 """The source's and the target's vectors in the shared space, row for row."""

@@ -14,8 +14,8 @@ from clesearch.align.proc import Aligned, ClWt, Proc
 from clesearch.align.proc_b import ProcB
 from clesearch.align.rcsls import Rcsls
 from clesearch.align.vecmap import VecMap
-from clesearch.errors import InputError
-from clesearch.options import parse_options
+from clesearch.support.errors import InputError
+from clesearch.support.options import parse_options
 
 METHODS: dict[str, type[Method]] = {
     "auto": Auto,

@@ -9,10 +9,10 @@ import numpy as np
 
 from clesearch.align.maps import normalise, procrustes
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Floats, Ints, unit
-from clesearch.progress import progress
 from clesearch.space.neighbours import hubness, nearest
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, unit
+from clesearch.support.progress import progress
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clesearch.arrays import Ints
-from clesearch.errors import AnyPath, InputError
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Ints
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

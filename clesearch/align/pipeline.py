@@ -11,10 +11,10 @@ from clesearch.align.maps import procrustes
 from clesearch.align.method import Method
 from clesearch.align.methods import make_method, method_name
 from clesearch.align.pairs import dictionary_rows
-from clesearch.arrays import Ints, unit
-from clesearch.errors import AlignmentError, AnyPath, InputError
 from clesearch.space.stored import StoredSpace, check_comparable
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Ints, unit
+from clesearch.support.errors import AlignmentError, AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

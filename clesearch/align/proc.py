@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from clesearch.align.maps import procrustes
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Ints, unit
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Ints, unit
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from clesearch.align.method import Mapped, Method
 from clesearch.align.proc import Proc
-from clesearch.arrays import Floats, Ints, unit
 from clesearch.space.neighbours import nearest
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, unit
 
 _STEP = 10_000
 

@@ -10,9 +10,9 @@ import numpy as np
 from clesearch.align.induce import Candidates, Matcher, both_ways
 from clesearch.align.maps import normalise, procrustes, reweighted
 from clesearch.align.method import Mapped, Method
-from clesearch.arrays import Floats, Ints
-from clesearch.progress import progress
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.progress import progress
 
 log = logging.getLogger(__name__)
 

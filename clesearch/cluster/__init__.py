@@ -1,6 +1,6 @@
 """An index whose documents are in OpenSearch. This is where `index` and `opensearch` meet."""
 
-from clesearch.index.support import Support
+from clesearch.index.capabilities import Support
 from clesearch.opensearch import MAX_HITS, REPLICAS, SHARDS
 
 __all__ = ["CLUSTER", "REPLICAS", "SHARDS"]

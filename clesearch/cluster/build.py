@@ -9,7 +9,6 @@ from pathlib import Path
 
 from clesearch.cluster.index import ClusterIndex
 from clesearch.cluster.sample import sampled
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
@@ -21,7 +20,6 @@ from clesearch.index.counting import WordCounter
 from clesearch.index.intake import counted
 from clesearch.index.store import MANIFEST
 from clesearch.index.whitening import SAMPLE
-from clesearch.interrupts import about_to_publish
 from clesearch.lucene.analysis import Analyzer, require_stemmer
 from clesearch.lucene.query import CONTENTS
 from clesearch.opensearch import REPLICAS, SHARDS, ClusterError, builds
@@ -32,7 +30,9 @@ from clesearch.opensearch.files import cached_folder, files_layout, forget_earli
 from clesearch.opensearch.scoring import FIELDS, document, documents_layout
 from clesearch.opensearch.statistics import TermCounter
 from clesearch.space.sources import SpaceSource, reference_to
-from clesearch.staging import build_once
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.interrupts import about_to_publish
+from clesearch.support.staging import build_once
 from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
-from clesearch.closable import forget
-from clesearch.errors import InputError
 from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
@@ -25,7 +22,10 @@ from clesearch.opensearch.files import cached_folder, damaged, download, forget_
 from clesearch.opensearch.scoring import FIELDS, Scoring
 from clesearch.opensearch.statistics import TermStatistics
 from clesearch.space.base import Space
-from clesearch.staging import build_once
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.closable import forget
+from clesearch.support.errors import InputError
+from clesearch.support.staging import build_once
 
 _BATCH = 16  # each search in flight holds the texts of its hits
 

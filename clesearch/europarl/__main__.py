@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from clesearch.cli import add_encoding, positive_int, run_command
-from clesearch.errors import InputError
 from clesearch.europarl import DOCUMENTS, QUERIES
+from clesearch.support.cli import add_encoding, positive_int, run_command
+from clesearch.support.errors import InputError
 
 
 def make_parser() -> argparse.ArgumentParser:

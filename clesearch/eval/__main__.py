@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from clesearch.cli import Once, add_encoding, run_command
-from clesearch.errors import InputError
 from clesearch.eval import DEFAULT_MEASURES
+from clesearch.support.cli import Once, add_encoding, run_command
+from clesearch.support.errors import InputError
 
 if TYPE_CHECKING:
     from clesearch.eval.measures import Scores

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, unit
-from clesearch.errors import AnyPath, InputError
 from clesearch.space.lookup import DEFAULT_BETA, check_rule, default_languages, penalties
 from clesearch.space.sources import SpaceSource, open_space
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, unit
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

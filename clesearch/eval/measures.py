@@ -11,10 +11,10 @@ import pytrec_eval
 from ir_measures import Measure
 from ir_measures.providers import FallbackProvider
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.eval import DEFAULT_MEASURES
 from clesearch.formats.qrels import Qrels
 from clesearch.formats.runs import Run
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from clesearch.cli import add_encoding, name_and_value, run_command
 from clesearch.experiment import SHIPPED
+from clesearch.support.cli import add_encoding, name_and_value, run_command
 
 
 def main(argv: Sequence[str] | None = None) -> None:

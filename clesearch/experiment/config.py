@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from clesearch.errors import InputError
 from clesearch.experiment import SHIPPED
 from clesearch.formats.lines import read_lines
+from clesearch.support.errors import InputError
 
 Value = bool | int | float | str
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

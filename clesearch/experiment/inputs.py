@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import orjson
 import xxhash
 
-from clesearch.errors import InputError
 from clesearch.experiment.config import Config, Pair
 from clesearch.formats.datasets import Part, check_dataset, is_dataset
-from clesearch.staging import staged_file
+from clesearch.support.errors import InputError
+from clesearch.support.staging import staged_file
 from clesearch.text.languages import find_language
 
 _VARIABLE = re.compile(r"\{([\w-]+)\}")

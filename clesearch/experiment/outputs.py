@@ -5,7 +5,7 @@ from pathlib import Path
 from clesearch.experiment import tables
 from clesearch.experiment.report import as_html
 from clesearch.experiment.results import Results
-from clesearch.staging import staged_file
+from clesearch.support.staging import staged_file
 
 
 def write_outputs(results: Results, folder: Path) -> str:

@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from clesearch.errors import InputError
 from clesearch.experiment.config import Config, Model, Pair, Space
 from clesearch.experiment.inputs import Inputs, Source, digest_of, shown
 from clesearch.experiment.results import Row
@@ -17,6 +16,7 @@ from clesearch.formats.lines import known_encoding
 from clesearch.formats.topics import topic_fields
 from clesearch.index import NO_SPACE
 from clesearch.search.models import MODELS
+from clesearch.support.errors import InputError
 from clesearch.text.languages import find_language
 
 _ALIGN_FILES = ("source-vectors", "target-vectors", "source-documents", "target-documents", "dictionary")

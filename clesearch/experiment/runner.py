@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from clesearch.errors import AlignmentError, AnyPath, InputError, first_line
 from clesearch.eval.lexicon import evaluate_lexicon
 from clesearch.eval.measures import evaluate
 from clesearch.experiment.config import Config, locate, read_config
@@ -22,7 +21,8 @@ from clesearch.formats.runs import read_run
 from clesearch.index.store import MANIFEST as INDEX_MANIFEST
 from clesearch.space.sources import open_space
 from clesearch.space.stored import MANIFEST as SPACE_MANIFEST
-from clesearch.staging import clear_leftovers
+from clesearch.support.errors import AlignmentError, AnyPath, InputError, first_line
+from clesearch.support.staging import clear_leftovers
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from clesearch.errors import InputError
 from clesearch.experiment.inputs import Source, digest_of, shown
+from clesearch.support.errors import InputError
 
 _WITHOUT_EFFECT = ("threads", "batch-size")
 

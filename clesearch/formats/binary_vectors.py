@@ -4,10 +4,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from clesearch.arrays import Floats
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import open_bytes
-from clesearch.progress import progress
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.progress import progress
 
 MAX_DIMENSION = 100_000
 _MAX_WORD_BYTES = 100_000

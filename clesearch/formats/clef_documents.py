@@ -4,10 +4,10 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.ids import claim_id
 from clesearch.formats.records import Record
 from clesearch.formats.sgml import Event, Parser, read_elements
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.language_codes import short_code
 from clesearch.formats.lines import known_encoding, read_head
 from clesearch.formats.sgml import Parser, read_elements
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import quote
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.clef_documents import ClefReader
 from clesearch.formats.datasets import dataset_documents, is_dataset, refuse_unreadable_id
 from clesearch.formats.fields import DOCUMENT_FIELDS, Fields
 from clesearch.formats.ids import claim_id
 from clesearch.formats.lines import extension, read_lines
 from clesearch.formats.records import Record, RecordReader
+from clesearch.support.errors import AnyPath, InputError
 
 FORMATS = ("jsonl", "tsv", "csv", "lines", "clef")
 

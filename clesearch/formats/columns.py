@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.ids import checked_id
 from clesearch.formats.names import DOCUMENT_IDS, TOPIC_IDS, plain_name
 from clesearch.formats.tables import read_table, read_top
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.fields import DOCUMENT_FIELDS
 from clesearch.formats.ids import checked_id, claim_id
 from clesearch.formats.language_codes import short_code
 from clesearch.formats.names import plain_name
 from clesearch.formats.records import Record
+from clesearch.support.errors import AnyPath, InputError, first_line
 
 Part = Literal["docs", "queries", "qrels"]
 

@@ -4,10 +4,10 @@ import logging
 import re
 from collections import Counter
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import extension
 from clesearch.formats.names import plain_name
 from clesearch.formats.tables import filled_columns, read_table, read_top
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import LANGUAGES, NAMES
 
 log = logging.getLogger(__name__)

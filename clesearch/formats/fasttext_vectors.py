@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from clesearch.arrays import Floats
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.binary_vectors import MAX_DIMENSION, Fields, require_finite
 from clesearch.formats.lines import open_bytes
-from clesearch.progress import progress
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.progress import progress
 
 _MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.names import DOCUMENT_IDS, plain_name
+from clesearch.support.errors import AnyPath, InputError
 
 Row = Mapping[str, Any]
 """Values by plain name."""

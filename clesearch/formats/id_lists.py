@@ -3,12 +3,12 @@
 import logging
 import re
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.fields import DOCUMENT_FIELDS, document_fields
 from clesearch.formats.ids import checked_id
 from clesearch.formats.lines import extension
 from clesearch.formats.names import column_names, is_prose
 from clesearch.formats.tables import filled_columns, read_table, read_top, rows_under
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from unicodedata import normalize
 
-from clesearch.errors import AnyPath, InputError
+from clesearch.support.errors import AnyPath, InputError
 
 MAX_ID_LENGTH = 1000
 

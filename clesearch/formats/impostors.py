@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from clesearch.errors import AnyPath, InputError
+from clesearch.support.errors import AnyPath, InputError
 
 _HEAD_LENGTH = 4096
 _PAGE = rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*|<!--(?:(?!-->).)*-->\s*)*<(?:!doctype\s+html|html|head|error)[\s>]"

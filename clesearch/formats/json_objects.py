@@ -8,10 +8,10 @@ from typing import Any
 
 import orjson
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.fields import Fields
 from clesearch.formats.lines import read_lines
 from clesearch.formats.names import plain_name
+from clesearch.support.errors import AnyPath, InputError
 
 MAX_JSON_LENGTH = 200_000_000
 

@@ -10,9 +10,9 @@ from typing import BinaryIO
 
 from xopen import xopen
 
-from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.impostors import refuse_impostor
-from clesearch.staging import staged_file
+from clesearch.support.errors import AnyPath, InputError, first_line
+from clesearch.support.staging import staged_file
 
 MAX_LINE_LENGTH = 20_000_000
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")

@@ -7,8 +7,8 @@ from typing import Any
 
 import xxhash
 
-from clesearch.checksums.listing import Listing, outside_seals
-from clesearch.errors import InputError
+from clesearch.support.checksums.listing import Listing, outside_seals
+from clesearch.support.errors import InputError
 
 _OWN_FIELDS = ("kind", "format", "files", "checksums", "whole", "checksum")
 

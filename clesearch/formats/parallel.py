@@ -14,11 +14,11 @@ import orjson
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import COMPRESSED, read_lines, write_list
 from clesearch.formats.manifest import ManifestFile
-from clesearch.progress import progress
-from clesearch.staging import staged_folder
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.progress import progress
+from clesearch.support.staging import staged_folder
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.columns import Layouts, read_columns, whole_number
 from clesearch.formats.datasets import dataset_judgments, is_dataset, refuse_unreadable_id
+from clesearch.support.errors import AnyPath, InputError
 
 Qrels = dict[str, dict[str, int]]
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.fields import Choice, Fields, Row
 from clesearch.formats.json_objects import read_objects
 from clesearch.formats.names import column_names, is_prose, plain_name
 from clesearch.formats.tables import Rows, filled_columns, read_table, read_top, rows_under
+from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import orjson
 
-from clesearch.arrays import Floats
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.columns import Layouts, read_columns, whole_number
 from clesearch.formats.lines import extension, read_head
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import AnyPath, InputError
 
 Run = dict[str, dict[str, float]]
 

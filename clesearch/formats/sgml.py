@@ -8,9 +8,9 @@ from html.entities import html5
 
 from lxml import etree
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.language_codes import short_code
 from clesearch.formats.lines import MAX_LINE_LENGTH, read_blocks, read_head
+from clesearch.support.errors import AnyPath, InputError
 
 _DECLARATION = re.compile(r"""\s*<\?xml\b(?:[^>]*?\bencoding\s*=\s*["']([^"']+))?""", re.IGNORECASE)
 # UTF-8 as Latin-1 shows it. Pairs that start with È, É or ß are left out, because `groß«` is real Latin-1.

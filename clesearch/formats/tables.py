@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, dropwhile, islice
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import MAX_LINE_LENGTH, extension, read_lines
 from clesearch.formats.names import column_names
+from clesearch.support.errors import AnyPath, InputError
 
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, list[str]]]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.clef_topics import is_markup, read_markup_topics
 from clesearch.formats.datasets import dataset_queries, is_dataset, refuse_unreadable_id
 from clesearch.formats.fields import Fields
@@ -11,6 +10,7 @@ from clesearch.formats.ids import claim_id
 from clesearch.formats.lines import extension
 from clesearch.formats.names import TOPIC_IDS
 from clesearch.formats.records import Entries, RecordReader
+from clesearch.support.errors import AnyPath, InputError
 
 _FORMAT_OF = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
 _FIELDS = Fields(

@@ -9,12 +9,12 @@ from typing import BinaryIO
 import numpy as np
 import orjson
 
-from clesearch.arrays import Floats
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.binary_vectors import MAX_DIMENSION, read_word2vec
 from clesearch.formats.fasttext_vectors import is_fasttext, read_fasttext
 from clesearch.formats.lines import MAX_LINE_LENGTH, extension, open_bytes
-from clesearch.progress import progress
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.progress import progress
 
 _BLOCK_ROWS = 10_000
 _DECIMAL = re.compile(rb"[-+]?(\d+\.\d*|\.\d+)([eE][-+]?\d+)?")

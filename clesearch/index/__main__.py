@@ -4,12 +4,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from clesearch.cli import Once, add_encoding, positive_int, run_command
 from clesearch.cluster import REPLICAS, SHARDS
-from clesearch.errors import InputError
 from clesearch.formats.flags import add_field_flags
 from clesearch.index import ENCODED_WORDS
 from clesearch.space import DEFAULT_ENCODER
+from clesearch.support.cli import Once, add_encoding, positive_int, run_command
+from clesearch.support.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> None:

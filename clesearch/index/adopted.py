@@ -9,13 +9,13 @@ from typing import Any
 
 import xxhash
 
-from clesearch.checksums.listing import fits_lucene_footer
-from clesearch.errors import InputError
 from clesearch.formats.ids import claim_id
 from clesearch.formats.records import Record
 from clesearch.lucene.analysis import PYSERINI_STEMMERS, Analyzer
 from clesearch.lucene.jvm import has_lucene_9, java_errors_as
 from clesearch.lucene.reader import LuceneReader
+from clesearch.support.checksums.listing import fits_lucene_footer
+from clesearch.support.errors import InputError
 from clesearch.text.languages import Language
 
 log = logging.getLogger(__name__)

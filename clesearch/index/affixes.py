@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Ints, load_mapped, save_array
 from clesearch.index.vocabulary import Vocabulary
+from clesearch.support.arrays import Ints, load_mapped, save_array
 
 _AFTER_ALL = chr(0x10FFFF)
 

@@ -8,8 +8,6 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from clesearch.arrays import Ints
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
@@ -25,7 +23,9 @@ from clesearch.lucene.analysis import Analyzer, require_stemmer
 from clesearch.lucene.writer import LuceneWriter, lucene_writer
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, open_space, reference_to
-from clesearch.staging import staged_folder
+from clesearch.support.arrays import Ints
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.staging import staged_folder
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)

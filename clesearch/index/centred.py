@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, save_blocks, unit
 from clesearch.index.faiss_files import Compressed, write_compressed
 from clesearch.index.lexicon import Embedder
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.base import Space
 from clesearch.space.neighbours import best_of, hubness, nearest, pair_scores
+from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, save_blocks, unit
 from clesearch.text.languages import Language
 
 FREQUENT_WORDS = 10_000

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clesearch.arrays import Ints, places_in, save_array, spans
 from clesearch.formats.lines import write_list
 from clesearch.index.analysis import Analysis
 from clesearch.index.documents import Documents
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.lucene.query import WORDS
+from clesearch.support.arrays import Ints, places_in, save_array, spans
 
 _REMEMBERED_CHUNKS = 1 << 22
 _WORDS_PER_ANALYSIS = 50_000

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clesearch.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, unit
 from clesearch.formats.lines import write_list
 from clesearch.index import faiss_files
 from clesearch.index.documents import Documents
@@ -19,7 +18,8 @@ from clesearch.index.faiss_files import faiss_threads, flat_rows, flat_writer, l
 from clesearch.index.lexicon import Lexicon
 from clesearch.index.ties import padded, with_whole_ties
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.threads import in_parallel
+from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, unit
+from clesearch.support.threads import in_parallel
 
 _BITS = 512
 _QUERIES_PER_THREAD = 256

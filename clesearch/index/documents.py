@@ -9,8 +9,8 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from clesearch.arrays import Ints, load_mapped, save_array, save_blocks, spans
 from clesearch.formats.lines import read_list, write_list
+from clesearch.support.arrays import Ints, load_mapped, save_array, save_blocks, spans
 
 _BLOCK_DOCUMENTS = 10_000
 _BLOCK_TOKENS = 1 << 21

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.documents import Documents
 from clesearch.lucene.query import WeightedQuery
+from clesearch.support.arrays import Floats, Ints
 
 
 class Listed(NamedTuple):

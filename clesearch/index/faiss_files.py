@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from clesearch.arrays import Flags, Floats, Ints
+from clesearch.support.arrays import Flags, Floats, Ints
 
 COMPRESSED_FROM = 20_000
 """Fewer vectors than this are scanned exactly in a few milliseconds."""

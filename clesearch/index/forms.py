@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Ints, load_mapped, save_array
 from clesearch.formats.lines import read_list, write_list
 from clesearch.index.vocabulary import Vocabulary
+from clesearch.support.arrays import Ints, load_mapped, save_array
 from clesearch.text.compounds import split_compound, writes_compounds
 from clesearch.text.languages import Language
 from clesearch.text.spelling import sound_keys

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Flags, Floats, load_mapped, save_array
 from clesearch.index.centred import CentredWords, QuerySide
 from clesearch.index.phrases import Phrases
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.neighbours import hubness
+from clesearch.support.arrays import Flags, Floats, load_mapped, save_array
 from clesearch.text.frequencies import frequencies
 from clesearch.text.languages import Language
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from clesearch.formats.records import Record
 from clesearch.index.counting import WordCounter
 from clesearch.index.documents import Documents
-from clesearch.progress import progress
+from clesearch.support.progress import progress
 from clesearch.text.words import normalise
 
 Sink = Callable[[Sequence[str], Sequence[str], Sequence[str] | None], None]

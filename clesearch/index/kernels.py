@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clesearch.arrays import Floats, Ints
-from clesearch.compiled import compiled
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.compiled import compiled
 
 _SPACE = 32
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, lengths, load_mapped, save_array, save_blocks, unit
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats, Ints, lengths, load_mapped, save_array, save_blocks, unit
 from clesearch.text.languages import Language
 from clesearch.text.words import is_single_letter
 

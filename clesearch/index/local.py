@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from clesearch.closable import forget
-from clesearch.errors import AnyPath
 from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import DenseIndex, Weighting, write_dense
 from clesearch.index.documents import Documents
@@ -17,6 +15,8 @@ from clesearch.lucene.jvm import java_errors_as
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.lucene.reader import LuceneReader
 from clesearch.space.base import Space
+from clesearch.support.closable import forget
+from clesearch.support.errors import AnyPath
 
 
 class LocalIndex(Index):

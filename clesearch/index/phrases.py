@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, load_mapped, save_array, unit
 from clesearch.index.centred import CentredWords
 from clesearch.index.documents import Documents
 from clesearch.index.lexicon import written_forms
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats, Ints, load_mapped, save_array, unit
 from clesearch.text.languages import Language
 
 _SAMPLED_WORDS = 3_000_000

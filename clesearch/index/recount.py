@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import load_mapped
-from clesearch.checksums.verified import passes
+from clesearch.support.arrays import load_mapped
+from clesearch.support.checksums.verified import passes
 
 TOKENS = "corpus/tokens.npy"
 _FREQUENCIES = "corpus/frequency.npy"

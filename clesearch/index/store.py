@@ -11,9 +11,6 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
-from clesearch.checksums.listing import SEAL
-from clesearch.checksums.seal import State, identity, rebase, state_of
-from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.index.affixes import Affixes, write_affixes
 from clesearch.index.analysis import PAPERS, make_analysis
@@ -32,7 +29,10 @@ from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.space.base import Space
 from clesearch.space.sources import fingerprints_of, reopen_space
-from clesearch.staging import build_once, clear_leftovers, staged_file
+from clesearch.support.checksums.listing import SEAL
+from clesearch.support.checksums.seal import State, identity, rebase, state_of
+from clesearch.support.errors import AnyPath, InputError, first_line
+from clesearch.support.staging import build_once, clear_leftovers, staged_file
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)

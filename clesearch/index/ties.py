@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
+from clesearch.support.arrays import Floats, Ints
 
 
 def padded(depth: int) -> int:

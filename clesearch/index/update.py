@@ -20,8 +20,6 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock
 
-from clesearch.arrays import Flags, Ints
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import Fields, document_fields
 from clesearch.formats.ids import claim_id
@@ -37,7 +35,9 @@ from clesearch.index.store import MANIFEST
 from clesearch.lucene.writer import lucene_writer
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, fingerprints_of
-from clesearch.staging import link_or_copy
+from clesearch.support.arrays import Flags, Ints
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.staging import link_or_copy
 from clesearch.text.languages import Language, find_language
 
 log = logging.getLogger(__name__)

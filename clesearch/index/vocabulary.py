@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Flags, Floats, Ints, load_mapped
 from clesearch.formats.lines import read_list
+from clesearch.support.arrays import Flags, Floats, Ints, load_mapped
 
 STOP_MARK = "~"
 """Starts the stem of a stopword, which would else meet that of another word, as `us` does that of `use`."""

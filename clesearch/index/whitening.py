@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, load_mapped, save_array, unit
 from clesearch.index.centred import PRIOR, CentredWords
 from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.threads import in_parallel
+from clesearch.support.arrays import Floats, Ints, load_mapped, save_array, unit
+from clesearch.support.threads import in_parallel
 
 SAMPLE = 30_000
 """How many documents the whitening is estimated from."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-from clesearch.errors import InputError
 from clesearch.lucene.jvm import JAVA_LOCK, cast, has_lucene_9, java, lucene
+from clesearch.support.errors import InputError
 from clesearch.text.languages import Language
 from clesearch.text.segments import icu_segments
 from clesearch.text.words import WordSplitter, normalise

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from clesearch.arrays import Floats, Ints
 from clesearch.lucene.analysis import configure
 from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, has_lucene_9, java, lucene
 from clesearch.lucene.query import BM25, Clause, Dirichlet, WeightedQuery
 from clesearch.lucene.reader import LuceneReader
+from clesearch.support.arrays import Floats, Ints
 
 _SEARCH = "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/CollectorManager;)Ljava/lang/Object;"
 _LARGEST_INT = 2**31 - 1

@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from clesearch.errors import InputError
+from clesearch.support.errors import InputError
 
 JAVA_LOCK = threading.RLock()
 """Held around calls on Java objects. pyjnius keeps a method's receiver in the method, which all objects of a class

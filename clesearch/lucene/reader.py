@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import orjson
 
-from clesearch.arrays import Ints
 from clesearch.formats.fields import DOCUMENT_FIELDS
 from clesearch.formats.names import plain_name
 from clesearch.lucene.jvm import JAVA_LOCK, bind, lucene, open_directory
+from clesearch.support.arrays import Ints
 
 _MARKUP = re.compile(r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[/!?]?[a-z][^<>]*>", re.I | re.S)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from clesearch.errors import InputError
+from clesearch.support.errors import InputError
 
 USER, PASSWORD, CA, TIMEOUT = (f"CLESEARCH_OPENSEARCH_{name}" for name in ("USER", "PASSWORD", "CA", "TIMEOUT"))
 

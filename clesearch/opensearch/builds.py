@@ -8,9 +8,9 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from clesearch.errors import InputError
 from clesearch.opensearch import ClusterError
 from clesearch.opensearch.connection import Connection, Incomplete, Json, Missing, whole
+from clesearch.support.errors import InputError
 
 FORMAT = 2
 _OLDEST_VERSION = (2, 17)  # which brought the setting search.concurrent_segment_search.mode

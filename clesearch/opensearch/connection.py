@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import orjson
 
-from clesearch.errors import InputError, first_line
 from clesearch.opensearch import ClusterError
 from clesearch.opensearch.access import CA, PASSWORD, TIMEOUT, USER, Access
+from clesearch.support.errors import InputError, first_line
 
 try:
     import opensearchpy

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clesearch.cache_folder import cache_folder
-from clesearch.errors import InputError
 from clesearch.opensearch.builds import Build, loading, require_count
 from clesearch.opensearch.bulk import bulk_loader
 from clesearch.opensearch.connection import Connection, Json
-from clesearch.progress import progress
+from clesearch.support.cache_folder import cache_folder
+from clesearch.support.errors import InputError
+from clesearch.support.progress import progress
 
 _CHUNK = 1 << 20
 _LISTING = "listing"

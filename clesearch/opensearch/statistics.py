@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from clesearch.arrays import Ints, load_mapped, save_array
+from clesearch.support.arrays import Ints, load_mapped, save_array
 
 
 class TermCounter:

@@ -8,12 +8,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clesearch.cli import Once, add_encoding, positive_int, run_command
-from clesearch.errors import InputError
 from clesearch.search.models import COMPONENTS, MODELS
 from clesearch.search.places import place_of
 from clesearch.search.settings import Settings
 from clesearch.space import DEFAULT_ENCODER
+from clesearch.support.cli import Once, add_encoding, positive_int, run_command
+from clesearch.support.errors import InputError
 
 if TYPE_CHECKING:
     from clesearch.search.explain import Explanation

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.documents import Documents
 from clesearch.index.engine import Found
 from clesearch.search.ranking import ROUNDING
+from clesearch.support.arrays import Floats, Ints
 
 
 def originals(documents: Documents, rows: Ints, scores: Floats) -> Ints:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.search.ranking import Ranking
+from clesearch.support.arrays import Floats, Ints
 
 
 class Merged(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.index.store import Index
 from clesearch.search.places import Place
 from clesearch.search.ranker import Ranker
+from clesearch.support.errors import AnyPath, InputError
 
 _ATTEMPTS = 20
 

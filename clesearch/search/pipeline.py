@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.engine import DocumentVectors
 from clesearch.index.store import Index
 from clesearch.search.plan import Planner, QueryPlan
@@ -12,6 +11,7 @@ from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
 from clesearch.search.settings import Settings
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats, Ints
 from clesearch.text.languages import Language
 
 

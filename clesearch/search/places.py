@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from clesearch.cluster import CLUSTER
-from clesearch.errors import AnyPath
-from clesearch.index.support import LOCAL, Support
+from clesearch.index.capabilities import LOCAL, Support
+from clesearch.support.errors import AnyPath
 
 if TYPE_CHECKING:
     from clesearch.index.store import Index

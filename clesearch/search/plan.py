@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from clesearch.arrays import Floats
 from clesearch.lucene.query import WeightedQuery
+from clesearch.support.arrays import Floats
 
 Edits = Mapping[str, Mapping[str, float]]
 """By query word, the weights of some translations: 0 switches one off, and one that was not found is added."""

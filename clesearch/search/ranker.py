@@ -11,8 +11,8 @@ from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Retriever
 from clesearch.search.settings import Settings
 from clesearch.space.base import Space
+from clesearch.support.threads import one_thread_per_product
 from clesearch.text.languages import Language
-from clesearch.threads import one_thread_per_product
 
 
 class Ranker:

@@ -6,8 +6,8 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.documents import Documents
+from clesearch.support.arrays import Floats, Ints
 
 ROUNDING = 1e-6
 """Of scores near 1. The last bits of a matrix product depend on the row's place and the processor."""

@@ -8,13 +8,10 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Literal, NamedTuple
 
-from clesearch.closable import Closable
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import paths_of
 from clesearch.formats.lines import write_bytes
 from clesearch.formats.runs import format_ranking, require_replaceable
 from clesearch.index.store import Index
-from clesearch.progress import progress
 from clesearch.search.explain import Explanation, Translation, translations_of, word_matches
 from clesearch.search.merge import Merged, merge
 from clesearch.search.models import MODELS
@@ -25,10 +22,13 @@ from clesearch.search.ranker import Ranker
 from clesearch.search.ranking import Ranking
 from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource, open_space
+from clesearch.support.closable import Closable
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.progress import progress
+from clesearch.support.threads import cores
 from clesearch.text.folding import plain
 from clesearch.text.languages import Language, find_language
 from clesearch.text.words import fold
-from clesearch.threads import cores
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Literal
 
-from clesearch.errors import InputError
-from clesearch.index.support import Support
+from clesearch.index.capabilities import Support
 from clesearch.search.models import COMPONENTS, MODELS, Similarity
-from clesearch.threads import cores
+from clesearch.support.errors import InputError
+from clesearch.support.threads import cores
 
 _REFUSED_ELSEWHERE = {"rerank": "re-ranking", "glossary": "a glossary", "translator": "a translator"}
 _TOLERATED_ELSEWHERE = ("exact", "query_idf", "stored_lengths", "candidates", "nearest_by")

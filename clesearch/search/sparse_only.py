@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from clesearch.arrays import Floats, Ints
 from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
+from clesearch.support.arrays import Floats, Ints
 
 
 class EngineScores:

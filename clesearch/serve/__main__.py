@@ -3,9 +3,9 @@
 import argparse
 from collections.abc import Sequence
 
-from clesearch.cli import Once, add_encoding, run_command
 from clesearch.search.models import MODELS
 from clesearch.search.settings import Settings
+from clesearch.support.cli import Once, add_encoding, run_command
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -8,7 +8,6 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
 
-from clesearch.errors import InputError
 from clesearch.search.plan import Edits
 from clesearch.serve import answers
 from clesearch.serve.catalogue import Catalogue
@@ -16,6 +15,7 @@ from clesearch.serve.failures import EXPECTED, BadRequest, explain_failure
 from clesearch.serve.guard import Guard
 from clesearch.serve.pool import SearcherPool
 from clesearch.serve.schema import Document, EditedSearch, Failure, Lookup, Offer, Results, Search
+from clesearch.support.errors import InputError
 from clesearch.text.languages import find_language
 
 _PAGE = {

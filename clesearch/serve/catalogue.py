@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.search.models import MODELS
 from clesearch.search.places import place_of
 from clesearch.search.searcher import Searcher
@@ -13,6 +12,7 @@ from clesearch.search.settings import Settings, models_for
 from clesearch.space import stored
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, open_space, reopen_space
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import LANGUAGES, find_language
 
 
@@ -96,7 +96,7 @@ class Catalogue:
 
 
 def _languages_of(spaces: Sequence[Space]) -> set[str]:
-    """Those that all stored spaces have. An encoder takes any, and so is given those that Lucene knows."""
+    """Those that all stored spaces have. An encoder takes any, and so is given its own and Lucene's."""
     parts = [part for space in spaces for part in space.reference.get("parts", [space.reference])]
     listed = [set(stored.MANIFEST.read(Path(part["path"]))["languages"]) for part in parts if "path" in part]
-    return set.intersection(*listed) if listed else set(LANGUAGES)
+    return set.intersection(*listed) if listed else set(LANGUAGES).union(*(space.languages for space in spaces))

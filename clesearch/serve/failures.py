@@ -8,10 +8,10 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from clesearch.errors import InputError
 from clesearch.opensearch import ClusterError
 from clesearch.search.searcher import UnknownDocument
 from clesearch.serve.pool import CannotOpen
+from clesearch.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from clesearch.errors import InputError
 from clesearch.opensearch import ClusterError
 from clesearch.search.searcher import Searcher
 from clesearch.serve.catalogue import Choice
-from clesearch.threads import cores
+from clesearch.support.errors import InputError
+from clesearch.support.threads import cores
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import uvicorn
 
-from clesearch.errors import InputError, first_line
 from clesearch.serve.app import make_app
 from clesearch.serve.catalogue import Catalogue
+from clesearch.support.errors import InputError, first_line
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from clesearch.cli import add_encoding, positive_int, run_command
-from clesearch.errors import InputError
+from clesearch.support.cli import add_encoding, positive_int, run_command
+from clesearch.support.errors import InputError
 
 _SPACE_HELP = "a folder from `align`, or an encoder's name or folder"
 _OUTPUT_HELP = "the .vec file to write, compressed if its name says so"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from clesearch.arrays import Floats
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats
 from clesearch.text.languages import Language
 
 

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 import orjson
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
-from clesearch.cache_folder import cache_folder
+from clesearch.support.cache_folder import cache_folder
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from clesearch.arrays import Floats, unit
 from clesearch.space.base import Space
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, unit
 from clesearch.text.languages import Language
 
 

@@ -10,14 +10,14 @@ from typing import Any, Protocol
 import numpy as np
 import xxhash
 
-from clesearch.arrays import Floats
-from clesearch.errors import InputError
-from clesearch.progress import progress
 from clesearch.space import HEAD_IN_FOLDER, HEADS
 from clesearch.space.cache import WordCache
 from clesearch.space.coverage import TRAINED_ON, macrolanguage
 from clesearch.space.hub import default_prompt, folder_fingerprint, model_folder
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import InputError
+from clesearch.support.progress import progress
 from clesearch.text.frequencies import frequent_words
 from clesearch.text.languages import Language
 

@@ -10,11 +10,11 @@ import numpy as np
 import orjson
 import torch
 
-from clesearch.arrays import Floats
-from clesearch.errors import InputError, first_line
 from clesearch.space.bert import Bert, is_plain_bert
 from clesearch.space.hub import quiet_transformers
-from clesearch.threads import product_pool
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import InputError, first_line
+from clesearch.support.threads import product_pool
 
 _BATCH_TOKENS = 384
 _MAX_WORD_TOKENS = 32

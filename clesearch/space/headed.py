@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
-from clesearch.arrays import Floats, unit
-from clesearch.errors import InputError, first_line
 from clesearch.space.shallow import MAX_TOKENS, ShallowBert, steady_product
-from clesearch.threads import product_pool
+from clesearch.support.arrays import Floats, unit
+from clesearch.support.errors import InputError, first_line
+from clesearch.support.threads import product_pool
 
 _BATCH_TOKENS = 512
 

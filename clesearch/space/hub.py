@@ -6,8 +6,8 @@ from pathlib import Path
 import orjson
 import xxhash
 
-from clesearch.errors import InputError, first_line
 from clesearch.space import PINNED_REVISIONS
+from clesearch.support.errors import InputError, first_line
 
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
@@ -42,7 +42,7 @@ def _snapshot(model: str, revision: str | None, local_only: bool) -> Path:
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
-        monitor_interval = 0  # as in `clesearch.progress`
+        monitor_interval = 0  # as in `clesearch.support.progress`
 
     return Path(
         snapshot_download(

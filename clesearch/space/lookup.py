@@ -14,12 +14,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, lengths, unit
-from clesearch.errors import InputError
 from clesearch.space.base import Space
 from clesearch.space.neighbours import best_of, hubness, nearest
 from clesearch.space.stored import StoredSpace
 from clesearch.space.vectors import WordVectors
+from clesearch.support.arrays import Floats, Ints, lengths, unit
+from clesearch.support.errors import InputError
 from clesearch.text.languages import Language, find_language
 from clesearch.text.words import fold
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
+from clesearch.support.arrays import Floats, Ints
 
 CSLS_NEIGHBOURS = 10
 

@@ -12,11 +12,11 @@ from typing import BinaryIO
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from clesearch.arrays import Floats
-from clesearch.cache_folder import cache_folder
-from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.lines import MAX_LINE_LENGTH, write_bytes
 from clesearch.formats.vectors import parse_vec, write_vec
+from clesearch.support.arrays import Floats
+from clesearch.support.cache_folder import cache_folder
+from clesearch.support.errors import AnyPath, InputError, first_line
 from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 from tokenizers import Tokenizer
 
-from clesearch.arrays import Floats, Ints, unit
+from clesearch.support.arrays import Floats, Ints, unit
 
 MAX_TOKENS = 30
 _BLOCK_ROWS, _ROW_STEP, _MARGIN = 256, 16, 8

@@ -9,13 +9,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from clesearch.arrays import Floats
-from clesearch.errors import InputError
 from clesearch.lucene.analysis import word_splitter
-from clesearch.progress import progress
+from clesearch.support.arrays import Floats
+from clesearch.support.errors import InputError
+from clesearch.support.progress import progress
+from clesearch.support.threads import cores
 from clesearch.text.languages import Language
 from clesearch.text.words import WordSplitter
-from clesearch.threads import cores
 
 MIN_WORDS = 10
 _MIN_TOKENS = 100

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.space import DEFAULT_ENCODER, SHORT_NAMES
 from clesearch.space.base import Space
 from clesearch.space.combined import CombinedSpace, combined_fingerprint
 from clesearch.space.encoded import EncodedSpace, encoder_fingerprint
 from clesearch.space.stored import MANIFEST, StoredSpace
+from clesearch.support.errors import AnyPath, InputError
 
 SpaceSource = Space | AnyPath | Sequence[Space | AnyPath] | None
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from clesearch.arrays import Floats, load_mapped, save_array
-from clesearch.checksums.verified import passes
-from clesearch.errors import AnyPath, InputError, first_line
 from clesearch.formats.lines import read_list, write_list
 from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.space.vectors import WordVectors
-from clesearch.staging import staged_folder
+from clesearch.support.arrays import Floats, load_mapped, save_array
+from clesearch.support.checksums.verified import passes
+from clesearch.support.errors import AnyPath, InputError, first_line
+from clesearch.support.staging import staged_folder
 from clesearch.text.languages import Language, find_language
 from clesearch.text.words import fold, strip_accents
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clesearch.arrays import Floats, Ints
-from clesearch.compiled import compiled
-from clesearch.threads import cores, product_pool
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.compiled import compiled
+from clesearch.support.threads import cores, product_pool
 
 _QUERIES = 512
 _KEYS = 1024

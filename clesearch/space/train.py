@@ -1,9 +1,9 @@
 """Monolingual fastText vectors from the user's own text."""
 
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.collection import read_collection
 from clesearch.space.skipgram import check_seed, train_skipgram, training_splitter, training_text
 from clesearch.space.vectors import WordVectors
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import find_language
 
 _BUCKETS_PER_WORD = 10  # about the number of distinct n-grams that a word adds

@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.lines import extension, write_bytes
 from clesearch.formats.vectors import read_vectors, write_vec
+from clesearch.support.arrays import Floats, Ints
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import Language, find_language
 from clesearch.text.words import fold
 

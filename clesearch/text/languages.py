@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clesearch.errors import InputError
+from clesearch.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
-from clesearch.arrays import Floats, Ints
+from clesearch.support.arrays import Floats, Ints
 
 _CHANCE = 0.4  # unrelated words often share this much
 

@@ -4,9 +4,9 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from clesearch.cli import Once, add_encoding, run_command
-from clesearch.errors import InputError
 from clesearch.formats.flags import add_field_flags
+from clesearch.support.cli import Once, add_encoding, run_command
+from clesearch.support.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from clesearch.cli import Once, run_command
-from clesearch.errors import InputError
+from clesearch.support.cli import Once, run_command
+from clesearch.support.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -6,8 +6,6 @@ from contextlib import closing
 from itertools import product
 from pathlib import Path
 
-from clesearch.checksums.seal import State, basis_of, state_of
-from clesearch.errors import AnyPath, InputError
 from clesearch.formats.manifest import listing_in
 from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import Weighting
@@ -16,6 +14,8 @@ from clesearch.index.recount import TOKENS
 from clesearch.space.base import Space
 from clesearch.space.cache import WordCache
 from clesearch.space.stored import StoredSpace
+from clesearch.support.checksums.seal import State, basis_of, state_of
+from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)

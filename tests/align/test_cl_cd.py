@@ -5,9 +5,9 @@ import pytest
 
 from clesearch import InputError
 from clesearch.align.cl_cd import ClCd, merge_by_ratio
-from clesearch.arrays import unit
 from clesearch.formats.records import Record
 from clesearch.space.skipgram import TrainingText
+from clesearch.support.arrays import unit
 
 
 def documents(shift):

@@ -7,11 +7,11 @@ from math import exp, sqrt
 
 import numpy as np
 import pytest
+from clesearch.search.fuse import fuse_scores
 from support import DOCUMENTS, GERMAN, scores, snapshot, write_jsonl
 
 from clesearch import Searcher, build_index
 from clesearch.search import coverage
-from clesearch.search.fuse import fuse_scores
 from clesearch.search.models import COMPONENTS
 from clesearch.search.ranking import Ranking
 

@@ -10,11 +10,11 @@ from support import ROOT
 from tiny_model import DIMENSIONS, HEAD_LAYERS, LAYERS, LETTERS, TOKENS
 
 from clesearch import InputError, open_space
-from clesearch.arrays import unit
 from clesearch.space import HEAD_IN_FOLDER
 from clesearch.space.headed import HeadedEncoder
 from clesearch.space.shallow import MAX_TOKENS, ShallowBert
 from clesearch.space.sources import reopen_space
+from clesearch.support.arrays import unit
 from clesearch.text.languages import LANGUAGES
 
 TEXTS = ["dog", "cat", "dog cat", "moon", "Häuser"]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, unit
 from clesearch.index.dense import Weighting
 from clesearch.index.lexicon import Lexicon
 from clesearch.index.store import Index
@@ -14,6 +13,7 @@ from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats, Ints, unit
 
 
 class Summed:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.engine import Listed
 from clesearch.search.pipeline import Scorer
 from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking, union
 from clesearch.search.retrieve import Candidates
+from clesearch.support.arrays import Floats, Ints
 
 
 class RankFusion:

@@ -9,9 +9,9 @@ import regex
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from clesearch.errors import InputError, first_line
-from clesearch.progress import progress
 from clesearch.space.hub import has_safetensors, model_folder, quiet_transformers
+from clesearch.support.errors import InputError, first_line
+from clesearch.support.progress import progress
 from clesearch.text.languages import Language
 from clesearch.text.words import normalise
 

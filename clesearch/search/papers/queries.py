@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import Floats
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats
 from clesearch.text.languages import Language
 from clesearch.text.words import WordSplitter
 

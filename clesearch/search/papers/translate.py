@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, unit
 from clesearch.index.store import Index
 from clesearch.lucene.query import Clause, WeightedQuery
 from clesearch.search.papers.queries import Queries
 from clesearch.space.base import Space
 from clesearch.space.neighbours import nearest
+from clesearch.support.arrays import Floats, Ints, unit
 
 
 class Translator(Protocol):

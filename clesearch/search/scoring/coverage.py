@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
+from clesearch.support.arrays import Floats, Ints
 
 _HALF_PASSAGE = 8
 _ORDER_DECAY = 2

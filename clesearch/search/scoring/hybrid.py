@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints
 from clesearch.index.engine import DocumentVectors, Listed
 from clesearch.index.store import Index
 from clesearch.search.plan import QueryPlan
@@ -13,6 +12,7 @@ from clesearch.search.retrieve import Candidates
 from clesearch.search.scoring.rescore import RESCORED, Rescorer
 from clesearch.search.settings import Settings
 from clesearch.search.translation.matching import WordMatcher
+from clesearch.support.arrays import Floats, Ints
 
 _WEAKEST_BEST_COSINE = 0.1  # in a tiny collection the best may be near or below zero
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, unit
 from clesearch.search.pipeline import Scorer
 from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking, with_ties
@@ -13,6 +12,7 @@ from clesearch.search.scoring.rescore import sentence_share, typical_length
 from clesearch.space import DEFAULT_ENCODER
 from clesearch.space.encoder import Encoder
 from clesearch.space.hub import default_prompt, model_folder
+from clesearch.support.arrays import Floats, Ints, unit
 from clesearch.text.words import normalise
 
 _MAX_TOKENS = 128

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, spans
 from clesearch.index.documents import Documents
 from clesearch.index.store import Index
 from clesearch.search.copies import originals
@@ -12,6 +11,7 @@ from clesearch.search.plan import QueryPlan, QueryWord
 from clesearch.search.ranking import Ranking, with_ties
 from clesearch.search.scoring.coverage import Coverage
 from clesearch.search.translation.matching import WordMatcher
+from clesearch.support.arrays import Floats, Ints, spans
 from clesearch.text.spelling import likeness_table
 from clesearch.text.words import is_number, plain_length
 

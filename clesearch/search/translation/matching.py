@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from clesearch.arrays import Floats, unit
 from clesearch.index.analysis import tokenizer
 from clesearch.index.store import Index
 from clesearch.index.vocabulary import STOP_MARK
@@ -20,6 +19,7 @@ from clesearch.search.translation.reading import Joint, Reader, Reading
 from clesearch.search.translation.senses import Near, Sense, Senses
 from clesearch.search.translation.units import Unit, parse
 from clesearch.space.base import Space
+from clesearch.support.arrays import Floats, unit
 from clesearch.text.languages import Language
 
 _COMPOUNDS = 20

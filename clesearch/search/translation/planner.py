@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import Floats, unit
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.lucene.query import Clause
 from clesearch.search.plan import Edits, QueryPlan, QueryWord
 from clesearch.search.translation.matching import WordMatcher
+from clesearch.support.arrays import Floats, unit
 
 POSTINGS = 450_000
 _KEPT_SHARE = 0.4

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clesearch.arrays import Floats, Ints, unit
 from clesearch.index.store import Index
 from clesearch.search.translation.spelled import Spelled, Spellings
 from clesearch.space.base import Space
 from clesearch.space.neighbours import nearest
+from clesearch.support.arrays import Floats, Ints, unit
 from clesearch.text.languages import Language
 from clesearch.text.words import is_number
 

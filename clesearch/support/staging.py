@@ -13,9 +13,9 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from clesearch.checksums.seal import State, seal, state_of
-from clesearch.errors import AnyPath, InputError
-from clesearch.interrupts import about_to_publish
+from clesearch.support.checksums.seal import State, seal, state_of
+from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.interrupts import about_to_publish
 
 _LOCK_NAME = re.compile(r"\.(?P<target>.+)\.clesearch-[0-9a-f]{12}\.lock", re.DOTALL)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from clesearch.errors import AnyPath
+from clesearch.support.errors import AnyPath
 
 _outputs: set[Path] = set()
 

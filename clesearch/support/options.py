@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from clesearch.errors import InputError
+from clesearch.support.errors import InputError
 
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import xxhash
 
-from clesearch.cache_folder import cache_folder
+from clesearch.support.cache_folder import cache_folder
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from clesearch.errors import AlignmentError, InputError
-from clesearch.interrupts import finishing_once_published
+from clesearch.support.errors import AlignmentError, InputError
+from clesearch.support.interrupts import finishing_once_published
 
 # OpenBLAS's idle threads spin for a while by default, on the cores that our own threads need next.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

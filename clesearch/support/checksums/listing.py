@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from clesearch.checksums.files import is_large, lucene_checksum, lucene_footer, sampled_checksum, whole_checksum
-from clesearch.checksums.verified import noted, passes
+from clesearch.support.checksums.files import is_large, lucene_checksum, lucene_footer, sampled_checksum, whole_checksum
+from clesearch.support.checksums.verified import noted, passes
 
 SEAL = "checksums.json"
 """A subfolder with this file answers for itself, and can be built again."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from clesearch.checksums.listing import SEAL, Listing
+from clesearch.support.checksums.listing import SEAL, Listing
 
 _WHOLE = "checksums-whole.json"
 

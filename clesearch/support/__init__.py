@@ -1,0 +1,1 @@
+"""What knows nothing of search: errors, arrays, threads, progress, staging, checksums."""
