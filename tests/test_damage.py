@@ -8,6 +8,7 @@ from support import VECTORS, save_space, scores, snapshot, write
 
 from clesearch import InputError, Searcher, open_space, update_index
 from clesearch.index.build import finish
+from clesearch.index.store import Index
 from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
 
@@ -72,13 +73,27 @@ def test_damaged_derived_data_is_built_again(copies, search):
     expected = search().out, search("agg-add").out
     assert all(expected)
     derived = rebuildable(copies["index"])
-    assert {path.parent.name for path in derived} >= {"forms", "centred", "whitened", "from-en", "agg-add"}
+    parts = {"forms", "affixes", "centred", "phrases", "whitened", "from-en", "handicaps-en", "agg-add"}
+    assert {path.parent.name for path in derived} >= parts
     for path in sorted(derived):
         content = path.read_bytes()
         for damaged in (flipped(content), content[:-1]):
             path.write_bytes(damaged)
             assert (search().out, search("agg-add").out) == expected
             assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("part", ["affixes", "indexed/phrases", "indexed/handicaps-en"])
+def test_verify_mends_a_part_or_names_it_where_it_is_read_only(copies, search, cli, monkeypatch, part):
+    search()
+    index = copies["index"]
+    before, path = snapshot(index), min((index / "dense" / part).glob("*.npy"))
+    path.write_bytes(flipped(path.read_bytes()))
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "is_writable", False)
+        assert cli("verify", index=index).refused(part, "is damaged")
+    assert cli("verify", index=index).code == 0
+    assert snapshot(index) == before
 
 
 @pytest.mark.parametrize("lost", ["dense", "forms", "dense/indexed/centred"])

@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MANIFEST = ManifestFile("index", "manifest.json", version=2)
+AFFIXES = "dense/affixes"
 
 _MADE_FROM = {
     "whitening": "centred",
@@ -123,7 +124,7 @@ class Index(ABC):
         vocabulary = self.vocabulary
         return self.part(
             None,
-            "dense/affixes",
+            AFFIXES,
             lambda folder: Affixes(folder, vocabulary),
             lambda new: write_affixes(new, vocabulary),
         )

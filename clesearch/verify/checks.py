@@ -11,6 +11,7 @@ from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import Weighting
 from clesearch.index.local import LocalIndex
 from clesearch.index.recount import TOKENS
+from clesearch.index.store import AFFIXES
 from clesearch.space.base import Space
 from clesearch.space.cache import WordCache
 from clesearch.space.stored import StoredSpace
@@ -49,6 +50,8 @@ def verify_index(folder: AnyPath, named: Space | None) -> list[str]:
             return sampled + _verify_read_only_parts(index)
         if spaces or (index.folder / "forms").exists():
             _ = index.forms
+        if (index.folder / AFFIXES).exists():
+            _ = index.affixes
         for space in spaces:
             _mend_parts(index, space)
         _drop_damaged_parts(index, but=[index.folder / index.place(space, "") for space in spaces])
@@ -63,6 +66,7 @@ def _mend_parts(index: LocalIndex, space: Space) -> None:
         "whitening": index.whitening,
         "whitened": index.whitened,
         "words": index.lexicon,
+        "phrases": index.phrases,
     }
     for name, get in getters.items():
         if (folder / name).exists():
@@ -70,8 +74,9 @@ def _mend_parts(index: LocalIndex, space: Space) -> None:
     for weighting in _WEIGHTINGS:
         if (folder / weighting.name).exists():
             index.dense(space, weighting)
-    for side in sorted(folder.glob("from-*")):
-        index.query_side(space, find_language(side.name.removeprefix("from-")))
+    for prefix, get_for in (("from-", index.query_side), ("handicaps-", index.handicaps)):
+        for part in sorted(folder.glob(f"{prefix}*")):
+            get_for(space, find_language(part.name.removeprefix(prefix)))
 
 
 def _drop_damaged_parts(index: LocalIndex, but: list[Path]) -> None:
@@ -92,7 +97,8 @@ def _verify_read_only_parts(index: LocalIndex) -> list[str]:
 
 
 def _parts(index: LocalIndex) -> list[Path]:
-    return sorted(filter(Path.is_dir, [*index.folder.glob("forms"), *index.folder.glob("dense/*/[!.]*")]))
+    of_spaces = index.folder.glob("dense/[!.]*/[!.]*")
+    return sorted(filter(Path.is_dir, [index.folder / "forms", index.folder / AFFIXES, *of_spaces]))
 
 
 def _state(part: Path) -> State:
