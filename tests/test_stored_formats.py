@@ -11,6 +11,7 @@ import pytest
 from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot
 
 from clesearch import Searcher, build_index, open_space, update_index
+from clesearch.index.store import Index
 from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
 
@@ -33,7 +34,17 @@ def test_index_has_all_its_documents_and_needs_nothing_built_again(stored):
     with Searcher(stored / "index", "en", depth=20) as searcher:
         assert searcher.num_docs == len(TEXTS) and {docid: searcher.text(docid) for docid in TEXTS} == TEXTS
         assert searcher.search("puppy snow")[0].docid == "new"
+    assert snapshot(stored).items() >= before.items()
+
+
+def test_read_only_index_ranks_the_same_and_is_left_as_it_is(stored, cli, monkeypatch):
+    before = snapshot(stored)
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "is_writable", False)
+        found = scores(stored / "index", "puppy snow")
+        assert cli("verify", index=stored / "index").code == 0
     assert snapshot(stored) == before
+    assert found == scores(stored / "index", "puppy snow") != {}
 
 
 @pytest.mark.parametrize("model", ["tbt-qt", "agg-idf", "psq"])
@@ -53,7 +64,9 @@ def test_mended_index_has_a_manifest_that_lists_only_what_is_there(stored):
     index = stored / "index"
     (index / "dense/indexed/centred/vectors.npy").write_bytes(b"damaged")
     assert next(iter(scores(index, "puppy snow"))) == "new"
-    listed = json.loads((index / "manifest.json").read_text())["checksums"]
+    manifest = json.loads((index / "manifest.json").read_text())
+    listed = manifest["checksums"]
+    assert manifest["format"] == 1
     assert "corpus/words" in listed and listed == {name: sampled_checksum(index / name) for name in listed}
 
 

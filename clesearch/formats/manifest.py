@@ -29,16 +29,17 @@ class ManifestFile:
         listing = Listing.of(folder, but=self.name)
         if changed := listing.first_against_its_footer(folder):
             raise InputError(f"the {self.kind} is damaged ({changed} has changed); build it again")
-        (folder / self.name).write_bytes(self._encoded(folder, content, listing))
+        (folder / self.name).write_bytes(self._encoded(folder, content, listing, self.version))
 
     def without_sealed_folders(self, folder: Path, manifest: dict[str, Any]) -> bytes:
         """The manifest, no longer listing what can be built again, as format 1 may. Other checksums stay."""
         sampled, whole = listing_in(manifest)
-        return self._encoded(folder, manifest, Listing({name: sampled[name] for name in outside_seals(sampled)}, whole))
+        kept = Listing({name: sampled[name] for name in outside_seals(sampled)}, whole)
+        return self._encoded(folder, manifest, kept, manifest["format"])
 
-    def _encoded(self, folder: Path, content: dict[str, Any], listing: Listing) -> bytes:
+    def _encoded(self, folder: Path, content: dict[str, Any], listing: Listing, version: int) -> bytes:
         content = {name: value for name, value in content.items() if name not in _OWN_FIELDS}
-        manifest = {"kind": f"clesearch {self.kind}", "format": self.version, **content}
+        manifest = {"kind": f"clesearch {self.kind}", "format": version, **content}
         manifest["files"] = {name: (folder / name).stat().st_size for name in listing.sampled}
         manifest["checksums"] = listing.sampled
         manifest = json.loads(json.dumps(manifest))
