@@ -8,7 +8,7 @@ from clesearch.index.centred import CentredWords, QuerySide
 from clesearch.index.phrases import Phrases
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.neighbours import hubness
-from clesearch.support.arrays import Flags, Floats, load_mapped, save_array
+from clesearch.support.arrays import Flags, Floats, Ints, load_mapped, save_array
 from clesearch.text.frequencies import frequencies
 from clesearch.text.languages import Language
 
@@ -62,7 +62,7 @@ def write_handicaps(
     save_array(folder / "phrases.npy", of_phrases)
 
 
-def _handicap(hubness: Floats, documents: Floats) -> Floats:
+def _handicap(hubness: Floats, documents: Floats | Ints) -> Floats:
     result: Floats = (_HUBNESS * hubness + _RARITY * np.maximum(np.log(_ESTABLISHED / documents), 0)).astype(np.float32)
     return result
 

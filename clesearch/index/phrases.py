@@ -36,8 +36,9 @@ def write_phrases(
     folder: Path, documents: Documents, vocabulary: Vocabulary, words: CentredWords, space: Space, language: Language
 ) -> None:
     """Only an encoder has vectors for phrases."""
-    triples, shares = np.empty((0, 3), np.int32), np.empty((0, 2), np.float32)
-    vectors = np.empty((0, len(words.centre)), np.float32)
+    triples: Ints = np.empty((0, 3), np.int32)
+    shares: Floats = np.empty((0, 2), np.float32)
+    vectors: Floats = np.empty((0, len(words.centre)), np.float32)
     if space.costly and len(words.numbers):
         triples, shares = _frequent_pairs(documents, vocabulary, language)
     if len(triples):

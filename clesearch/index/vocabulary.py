@@ -39,7 +39,7 @@ class Vocabulary:
 
     @cached_property
     def is_stop_stem(self) -> Flags:
-        return np.array(self.stems, "U1") == STOP_MARK
+        return np.asarray(np.array(self.stems, "U1") == STOP_MARK)
 
     @cached_property
     def is_stopword(self) -> Flags:
