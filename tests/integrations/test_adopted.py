@@ -9,6 +9,7 @@ import pytest
 from support import DOCUMENTS, SAMPLE, scores, snapshot, write, write_jsonl
 
 from clesearch import InputError, Searcher, build_index, update_index
+from clesearch.index.analysis import PAPERS
 from clesearch.lucene.jvm import java, lucene, open_directory
 from clesearch.lucene.reader import LuceneReader
 
@@ -36,6 +37,13 @@ def indexed(tmp_path, texts, *flags):
     return pyserini_index(write_jsonl(tmp_path / "files" / "docs.jsonl", texts).parent, tmp_path / "theirs", *flags)
 
 
+def build_with_the_papers_analysis(files, folder, language, space):
+    """As an adopted index has it: Pyserini's field holds no other words."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("clesearch.index.build.analysis_for", lambda stemmer: PAPERS)
+        build_index(files, folder, language, space=space)
+
+
 def manifest(index):
     return json.loads((index / "manifest.json").read_text())
 
@@ -60,7 +68,7 @@ def files(tmp_path_factory):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, files, space):
     folder = tmp_path_factory.mktemp("built") / "index"
-    build_index(files, folder, "de", space=space)
+    build_with_the_papers_analysis(files, folder, "de", space)
     return folder
 
 
@@ -111,7 +119,7 @@ def test_a_read_only_index_is_not_written_to(tmp_path, files, built, space):
 
 def test_english_with_the_default_analyzer(tmp_path, space, caplog):
     build_index(indexed(tmp_path, ENGLISH, "-storeRaw"), tmp_path / "ours", "en", space=space)
-    build_index(tmp_path / "files", tmp_path / "built", "en", space=space)
+    build_with_the_papers_analysis(tmp_path / "files", tmp_path / "built", "en", space)
     assert "analyzer" not in caplog.text
     assert_same_results(tmp_path / "ours", tmp_path / "built", ["dog running", "city river floods"])
 

@@ -14,10 +14,11 @@ from opensearchpy import OpenSearch
 from support import DATA, DOCUMENTS, ROOT, needs_data, python, scores, write, write_jsonl, write_tsv
 
 from clesearch import ClusterError, InputError, Searcher, build_cluster_index, build_index
+from clesearch.cluster import build
 from clesearch.eval.measures import evaluate
 from clesearch.formats.qrels import read_qrels
 from clesearch.formats.topics import read_topics
-from clesearch.opensearch import build, builds, scoring
+from clesearch.opensearch import builds, scoring
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CLESEARCH_TEST_CLUSTER"), reason="needs `scripts/opensearch start` and CLESEARCH_TEST_CLUSTER=1"

@@ -20,7 +20,7 @@ TOPICS = {
 
 
 def open_searcher(index, model, **settings):
-    if MODELS[model].translator == "machine":
+    if "translator" in MODELS[model].reads:
         settings["translator"] = T5
     return Searcher(index, "en", model=model, **settings)
 
@@ -88,8 +88,8 @@ def test_query_without_words_finds_nothing(searcher, query):
 def test_operators_and_emoji_are_plain_text(searcher, model):
     hits = searcher.search('+mond AND -pferd^ ("zorblax~ 🙂 moon*')
     assert hits
-    if MODELS[model].translator != "machine":
-        assert hits == searcher.search("mond and pferd zorblax moon")
+    if "translator" not in MODELS[model].reads:
+        assert hits == searcher.search("mond AND pferd zorblax moon")
 
 
 def test_empty_batch(searcher):
@@ -104,7 +104,7 @@ def test_threads_share_two_searchers(tmp_path, space, model, searcher):
         return [(hit, which.text(hit.docid)) for hit in which.search("mond, moon and zorblax")]
 
     with open_searcher(tmp_path / "index", model, mu=50) as other, ThreadPoolExecutor(6) as pool:
-        rounds = 3 if MODELS[model].translator == "machine" else 40
+        rounds = 3 if "translator" in MODELS[model].reads else 40
         together = list(pool.map(work, [searcher, other] * rounds))
         first, second = work(searcher), work(other)
     assert first and second and first != second

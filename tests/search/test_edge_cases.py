@@ -14,7 +14,7 @@ from support import DOCUMENTS, GERMAN, T5, VECTORS, save_space, scores, snapshot
 from clesearch import Searcher, build_index
 from clesearch.search.models import MODELS
 
-WITHOUT_TORCH = [name for name, model in MODELS.items() if model.translator != "machine"]
+WITHOUT_TORCH = [name for name, model in MODELS.items() if "translator" not in model.reads]
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 TURKISH_JAVA = {"JAVA_TOOL_OPTIONS": "-Duser.language=tr -Duser.country=TR"}
 SEARCH = """

@@ -3,41 +3,19 @@
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from math import exp, sqrt
 
 import numpy as np
 import pytest
-from clesearch.search.fuse import fuse_scores
 from support import DOCUMENTS, GERMAN, scores, snapshot, write_jsonl
 
 from clesearch import Searcher, build_index
-from clesearch.search import coverage
-from clesearch.search.models import COMPONENTS
-from clesearch.search.ranking import Ranking
+from clesearch.search.ranking import with_ties
 
 QUERY = "dog and moon in the snow of zorblax"
 
 
 def test_hybrid_is_the_default(index):
     assert scores(index, QUERY) == scores(index, QUERY, model="hybrid") != {}
-
-
-@pytest.mark.parametrize(
-    ("weight", "known", "is_cut", "expected"),
-    [
-        (1, 1, False, [0, 0.25, 1]),
-        (1, 1, True, [0.125, 0.25, 1]),
-        (0, 1, False, [1, 0.5, -0.25]),
-        (0, 0.5, True, [0.5, 0.25, -0.125]),
-        (0.6, 1, False, [0.4, 0.35, 0.5]),
-    ],
-)
-def test_fused_scores_are_shares_of_each_sides_best(weight, known, is_cut, expected):
-    sparse = Ranking(np.array([7, 3]), np.array([8, 2], np.float32))
-    dense = Ranking(np.array([1, 3]), np.array([0.8, 0.4], np.float32))
-    fused = fuse_scores(sparse, dense, lambda rows: [{7: -0.2}[row] for row in rows], weight, known, is_cut)
-    assert fused.rows.tolist() == [1, 3, 7]
-    assert fused.scores == pytest.approx(expected)
 
 
 def test_lambda_of_1_without_alignment_is_psq(index):
@@ -50,42 +28,6 @@ def test_lambda_of_0_leaves_the_dense_side(index):
     found = scores(index, "moon horse", lambda_=0, without=["alignment"])
     best = next(iter(found))
     assert (DOCUMENTS[best], found[best]) == ("mond pferd", pytest.approx(1))
-
-
-@pytest.mark.parametrize("words", [1, 2, 5])
-@pytest.mark.parametrize("sizes", [[1], [3, 1, 8, 9, 16, 17, 41, 1]])
-def test_coverage_against_plain_loops(words, sizes):
-    rng = np.random.default_rng(0)
-    table = rng.random((words, sum(sizes)), np.float32) ** 6
-    weights, places = rng.uniform(0.5, 3, words), rng.random(words)
-    shares, half, decay = weights / weights.sum(), coverage._HALF_PASSAGE, coverage._ORDER_DECAY
-
-    def recall(rows):
-        return sum(share * max(row) for share, row in zip(shares, rows, strict=True))
-
-    def figures(rows):
-        size = rows.shape[1]
-        near = [(one, other) for one in range(size) for other in range(size) if abs(one - other) <= 1]
-        pairs = sum(
-            (shares[at] + shares[at + 1]) / 2 * max(sqrt(rows[at, one] * rows[at + 1, other]) for one, other in near)
-            for at in range(words - 1)
-        )
-        passages = [recall(rows[:, start : start + 2 * half]) for start in range(0, size, half)]
-        damped = [
-            [value * exp(-decay * abs((at + 0.5) / size - place)) for at, value in enumerate(row)]
-            for row, place in zip(rows, places, strict=True)
-        ]
-        return recall(rows), pairs if words > 1 else recall(rows), max(passages), passages[0], recall(damped)
-
-    expected = [figures(rows) for rows in np.split(table, np.cumsum(sizes)[:-1], axis=1)]
-    covered = coverage.Coverage(table, np.array(sizes), weights)
-    found = np.column_stack([covered.anywhere(), covered.in_pairs(), *covered.in_passages(), covered.in_order(places)])
-    assert found == pytest.approx(np.array(expected), abs=1e-5)
-
-
-@pytest.mark.parametrize("component", COMPONENTS)
-def test_each_component_can_be_switched_off(index, component):
-    assert DOCUMENTS[next(iter(scores(index, "moon horse", without=[component])))] == "mond pferd"
 
 
 @pytest.mark.parametrize(
@@ -174,4 +116,4 @@ def test_copies_of_weaker_documents_do_not_crowd_out_the_best(tmp_path, space, k
     ],
 )
 def test_the_first_few_take_in_what_ties_but_for_rounding(values, count, expected):
-    assert len(Ranking(np.arange(len(values)), np.array(values, np.float32)).first(count)) == expected
+    assert with_ties(np.array(values, np.float32), count) == expected

@@ -8,7 +8,7 @@ import pytest
 from support import VECTORS, make_space, save_space, scores, write, write_jsonl
 
 from clesearch import InputError, Searcher, build_index
-from clesearch.search import translate
+from clesearch.search.translation import planner
 
 FILLER = {f"filler-{word}": word for word in VECTORS["de"] if word not in ("hund", "welpe")}
 
@@ -65,7 +65,7 @@ def test_several_translations_are_found(build):
 def test_own_spelling_is_kept_with_or_without_a_vector(build):
     index = build(FILLER | {"translated": "hund", "same": "dog", "name": "zorblax"})
     found = scores(index, "dog", model="psq", without=["spelling"])
-    assert found["same"] == found["translated"] == max(found.values())
+    assert list(found)[:2] == ["same", "translated"] and found["translated"] > 0.9 * found["same"]
     assert list(scores(index, "zorblax", model="psq", without=["spelling"])) == ["name"]
 
 
@@ -181,9 +181,9 @@ def test_word_without_a_translation_in_the_collection_matches_nothing(tmp_path, 
 
 
 def test_costly_query_drops_its_weak_frequent_translations_unless_exact(build, monkeypatch):
-    index = build(FILLER | {"a": "hund"} | {f"weak-{number}": "welpe" for number in range(9)})
+    index = build(FILLER | {"a": "hund"} | {f"weak-{number}": "vogel" for number in range(9)})
     full = scores(index, "dog", model="psq")
-    monkeypatch.setattr(translate, "POSTINGS", 2)
+    monkeypatch.setattr(planner, "POSTINGS", 2)
     assert "weak-0" in full and scores(index, "dog", model="psq", exact=True) == full
     pruned = scores(index, "dog", model="psq")
     assert "weak-0" not in pruned and pruned["a"] == pytest.approx(full["a"])

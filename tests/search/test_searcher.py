@@ -10,8 +10,8 @@ from support import T5, write_jsonl
 
 from clesearch import InputError, Searcher, build_index
 from clesearch.formats.runs import read_run
+from clesearch.index.store import Index
 from clesearch.lucene.jvm import JAVA_LOCK, bind, java
-from clesearch.search import stages
 
 
 @pytest.fixture
@@ -118,15 +118,15 @@ def test_bound_method_takes_its_java_object_with_it(no_collector):
 
 
 def test_slow_opening_holds_up_no_other(index, monkeypatch):
-    begun, other_is_open, matcher = threading.Event(), threading.Event(), stages.WordMatcher
+    begun, other_is_open, query_side = threading.Event(), threading.Event(), Index.query_side
 
-    def slow_in_german(index, space, language, settings):
+    def slow_in_german(index, space, language):
         if language.code == "de":
             begun.set()
             assert other_is_open.wait(30)
-        return matcher(index, space, language, settings)
+        return query_side(index, space, language)
 
-    monkeypatch.setattr(stages, "WordMatcher", slow_in_german)
+    monkeypatch.setattr(Index, "query_side", slow_in_german)
     with ThreadPoolExecutor(1) as thread:
         slow = thread.submit(Searcher, index, "de")
         assert begun.wait(30)

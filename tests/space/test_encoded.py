@@ -110,7 +110,7 @@ def test_default_space_and_words_too_rare_to_encode(tmp_path, cli):
 
 
 def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sample_index, encoder_space, tiny_model):
-    from clesearch.search import rerank
+    from clesearch.search.scoring import rerank
 
     monkeypatch.setattr(rerank, "_LEAD", (100, 100))  # or these queries' clear leaders would need no encoder
     few = rerank._HITS[0]
