@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from clesearch.cluster import REPLICAS, SHARDS
 from clesearch.formats.flags import add_field_flags
 from clesearch.index import ENCODED_WORDS
-from clesearch.space import DEFAULT_ENCODER
 from clesearch.support.cli import Once, add_encoding, positive_int, run_command
 from clesearch.support.errors import InputError
 
@@ -31,7 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
     add(
         "--space",
         action="append",
-        help=f"a folder from `align`, an encoder, or none; repeat it to combine (default: {DEFAULT_ENCODER})",
+        help="default, minilm, another encoder, a folder from `align`, or none; repeat it to combine",
     )
     add("--stemmer", choices=("default", "none"), default="default", help="none gives the papers' set-up")
     add("--format", choices=("jsonl", "tsv", "csv", "lines", "clef"), help="default: by each file's extension")
