@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.index.build import build_index
     from clesearch.index.update import update_index
-    from clesearch.search.searcher import Hit, Searcher
+    from clesearch.search.hit import Hit
+    from clesearch.search.searcher import Searcher
     from clesearch.space.sources import open_space
     from clesearch.space.vectors import load_vectors
 
@@ -35,7 +36,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Hit": "search.searcher",
+    "Hit": "search.hit",
     "Searcher": "search.searcher",
     "build_index": "index.build",
     "build_cluster_index": "cluster.build",

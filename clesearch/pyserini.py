@@ -17,10 +17,11 @@ import orjson
 from clesearch.index.dense import DenseIndex
 from clesearch.index.local import LocalIndex
 from clesearch.lucene import jvm
+from clesearch.search.hit import Hit
 from clesearch.search.opening import open_ranker
 from clesearch.search.places import place_of
 from clesearch.search.ranker import Ranker
-from clesearch.search.searcher import Hit, Searcher
+from clesearch.search.searcher import Searcher
 from clesearch.search.settings import Settings
 from clesearch.space.sources import SpaceSource, open_space
 from clesearch.support.arrays import Floats

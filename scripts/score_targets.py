@@ -21,6 +21,7 @@ class Row(NamedTuple):
     family: str
     """Rows of one family share their documents or topics, so they are not independent evidence."""
     has_human: bool = True
+    space: str = "default"
 
     @property
     def document_language(self) -> str:
@@ -43,6 +44,16 @@ ROWS = [
     # Europarl's topics in the documents' language are the answers themselves.
     *(Row(f"europarl-en-{code}", f"europarl-{code}", "en", "europarl", has_human=False) for code in ("de", "fi")),
 ]
+FITTING_ROWS = [
+    *ROWS,
+    Row("help-de-de", "help-de", "de", "help"),
+    Row("reports-en-en", "reports", "en", "reports"),
+    Row("wikiqa-de-de", "wikiqa", "de", "wikiqa"),
+    Row("wikiqa-long-en-de", "wikiqa-long", "en", "wikiqa"),
+    Row("wikiqa-proc-en-de", "wikiqa", "en", "wikiqa", space="proc"),
+    Row("europarl-proc-en-de", "europarl-de", "en", "europarl", has_human=False, space="proc"),
+]
+"""Also queries in the documents' own language, very long documents, and a weak space."""
 
 
 def topics_of(testbed: Testbed, row: Row, half: int | None = None) -> dict[str, str]:
@@ -52,7 +63,7 @@ def topics_of(testbed: Testbed, row: Row, half: int | None = None) -> dict[str, 
 
 
 def print_scores(testbed: Testbed, row: Row, half: int | None) -> None:
-    index, topics = testbed.index(row.collection, "default"), topics_of(testbed, row, half)
+    index, topics = testbed.index(row.collection, row.space), topics_of(testbed, row, half)
 
     def score(texts: dict[str, str], language: str, **settings: object) -> float:
         return fmean(testbed.average_precisions_of(texts, row.collection, index, language, **settings))

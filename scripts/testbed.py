@@ -10,19 +10,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import orjson
 
 from clesearch import Searcher, build_index
 from clesearch.eval.measures import evaluate
+from clesearch.formats.collection import read_collection
 from clesearch.formats.lines import open_bytes, write_bytes
-from clesearch.formats.qrels import read_qrels
+from clesearch.formats.qrels import Qrels, read_qrels
 from clesearch.formats.topics import read_topics
 from clesearch.text.languages import LANGUAGES
 
 ROOT = Path(__file__).resolve().parent.parent
 TRANSLATOR = "google-t5/t5-small"
+LONG_WORDS = 12_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Collection:
     """Whether a topic counts only if it also exists in the documents' language."""
     indexed_as: str | None = None
     """Another collection with the same documents."""
+    joined: bool = False
+    """Whether the documents are shuffled and joined into ones of `LONG_WORDS`."""
 
 
 COLLECTIONS = {
@@ -43,6 +48,7 @@ COLLECTIONS = {
         "de", "europarl/docs-100k.de.jsonl.gz", "europarl/topics.{}.tsv", "europarl/qrels.txt"
     ),
     "wikiqa": Collection("de", "wikiqa/docs.de.jsonl.gz", "wikiqa/topics.{}.tsv", "wikiqa/qrels.txt"),
+    "wikiqa-long": Collection("de", "wikiqa/docs.de.jsonl.gz", "wikiqa/topics.{}.tsv", "wikiqa/qrels.txt", joined=True),
     **{
         f"europarl-{code}": Collection(
             code, f"europarl/docs.{code}.jsonl.gz", "europarl/topics.{}.tsv", "europarl/qrels.txt"
@@ -184,8 +190,37 @@ class Testbed:
         source = COLLECTIONS[collection]
         folder = self.work / f"{source.indexed_as or collection}.{space}.{stemmer}"
         if not folder.exists():
-            build_index(self.data / source.documents, folder, source.language, space=self.space(space), stemmer=stemmer)
+            documents = self.data / source.documents
+            if source.joined:
+                texts = {name: "\n".join(parts.values()) for name, parts in self.joined(collection).items()}
+                documents = write_collection(self.work / f"{collection}.jsonl", texts.items())
+            build_index(documents, folder, source.language, space=self.space(space), stemmer=stemmer)
         return folder
+
+    def joined(self, collection: str) -> dict[str, dict[str, str]]:
+        """For each long document, its passages by id."""
+        records = list(read_collection(self.data / COLLECTIONS[collection].documents))
+        Random(0).shuffle(records)
+        documents: dict[str, dict[str, str]] = {}
+        words = LONG_WORDS + 1
+        for docid, text in records:
+            if words > LONG_WORDS:
+                passages = documents[f"L{len(documents) + 1}"] = {}
+                words = 0
+            passages[docid] = text
+            words += len(text.split())
+        return documents
+
+    def qrels(self, collection: str) -> Qrels:
+        judged = read_qrels(self.data / COLLECTIONS[collection].qrels)
+        if not COLLECTIONS[collection].joined:
+            return judged
+        home = {docid: name for name, passages in self.joined(collection).items() for docid in passages}
+        return {topic: {home[docid]: grade for docid, grade in grades.items()} for topic, grades in judged.items()}
+
+    def relevant(self, collection: str) -> dict[str, set[str]]:
+        judged = self.qrels(collection)
+        return {topic: {docid for docid, grade in grades.items() if grade > 0} for topic, grades in judged.items()}
 
     def index_of(
         self, name: str, texts: dict[str, str], language: str, space: str = "default", again: bool = False
@@ -230,7 +265,7 @@ class Testbed:
     ) -> list[float]:
         with Searcher(index, language, **settings) as searcher:
             hits = searcher.batch_search(list(topics.values()), list(topics), k=1000)
-        judged = read_qrels(self.data / COLLECTIONS[collection].qrels)
+        judged = self.qrels(collection)
         qrels = {topic: judged[topic] for topic in topics}
         by_topic = evaluate(qrels, {topic: dict(found) for topic, found in hits.items()}, ["map"])["map"].by_topic
         return [by_topic[topic] for topic in topics]

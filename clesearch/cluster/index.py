@@ -45,8 +45,8 @@ class _VectorsOfHits:
     def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
         return [NO_HITS] * len(queries)
 
-    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
-        return (self._whitening.vectors(documents) @ query)[rows]
+    def of(self, documents: Documents, rows: Ints) -> Floats:
+        return self._whitening.vectors(documents.select(rows))
 
 
 class ClusterIndex(Index):

@@ -1,36 +1,93 @@
-"""The collection's stems in order of their starts and of their ends, to find those that hold a shorter one."""
+"""Which of the collection's stems hold a shorter one: compounds, and words of scripts that join freely."""
 
 from bisect import bisect_left
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import regex
 
+from clesearch.index.forms import Forms
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.support.arrays import Ints, load_mapped, save_array
+from clesearch.support.arrays import Ints, load_mapped, save_array, spans
+from clesearch.text.compounds import writes_compounds
+from clesearch.text.languages import Language
 
+_DENSE_SCRIPT = regex.compile(r"\p{Han}|\p{Hangul}|\p{Katakana}{2}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{3}")
+_WITH_PREFIXES = regex.compile(r"\p{Hebrew}{3}")  # articles and prepositions, which no analyzer here takes off
+_SHORTEST_PART = 4
+_MOST = 60
 _AFTER_ALL = chr(0x10FFFF)
 
 
+class _Rest(NamedTuple):
+    """How many letters may stand before or after a stem."""
+
+    least: int
+    most_before: int
+    most_after: int
+
+
+_ANY, _COMPOUND, _PREFIX = _Rest(1, 99, 99), _Rest(_SHORTEST_PART, 99, 99), _Rest(1, 3, 0)
+
+
+def _rest_for(stem: str, has_compounds: bool) -> _Rest | None:
+    if stem >= "\u0590":
+        return _ANY if _DENSE_SCRIPT.match(stem) else _PREFIX if _WITH_PREFIXES.match(stem) else None
+    return _COMPOUND if has_compounds and len(stem) >= _SHORTEST_PART and stem.isalpha() else None
+
+
 class Affixes:
-    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+    def __init__(self, folder: Path, vocabulary: Vocabulary, language: Language) -> None:
         self._by_start: Ints = load_mapped(folder / "by-start.npy")
         self._by_end: Ints = load_mapped(folder / "by-end.npy")
-        self._stems = vocabulary.stems
+        self._bounds: Ints = load_mapped(folder / "bounds.npy")
+        self._containers: Ints = load_mapped(folder / "containers.npy")
+        self._stems, self._has_compounds = vocabulary.stems, writes_compounds(language)
 
-    def starting_with(self, text: str) -> Ints:
-        """The numbers of such stems, most frequent first."""
-        return _within(self._by_start, text, self._stems.__getitem__)
+    def containers(self, stems: Ints) -> tuple[Ints, Ints]:
+        """Those of each stem in turn, most frequent first, and how many each has."""
+        starts = self._bounds[stems]
+        counts = self._bounds[stems + 1] - starts
+        return self._containers[spans(starts, counts)], counts
 
-    def ending_with(self, text: str) -> Ints:
-        return _within(self._by_end, text[::-1], lambda stem: self._stems[stem][::-1])
+    def containers_of_absent(self, stem: str) -> Ints:
+        """For a stem that the collection does not have alone."""
+        if (rest := _rest_for(stem, self._has_compounds)) is None:
+            return np.empty(0, int)
+        after = _starting_with(stem, self._by_start, self._stems.__getitem__)
+        before = _starting_with(stem[::-1], self._by_end, lambda other: self._stems[other][::-1])
+        found: set[int] = set()
+        for others, most in ((after, rest.most_after), (before, rest.most_before)):
+            found.update(other for other in others if rest.least <= len(self._stems[other]) - len(stem) <= most)
+        return np.array(sorted(found)[:_MOST], np.int64)
 
 
-def _within(order: Ints, start: str, key: Callable[[int], str]) -> Ints:
+def _starting_with(start: str, order: Ints, key: Callable[[int], str]) -> list[int]:
     first = bisect_left(order, start, key=key)
-    return np.sort(order[first : bisect_left(order, start + _AFTER_ALL, first, key=key)])
+    last = bisect_left(order, start + _AFTER_ALL, first, key=key)
+    return sorted(order[first:last].tolist())[: 2 * _MOST]
 
 
-def write_affixes(folder: Path, vocabulary: Vocabulary) -> None:
-    for name, texts in (("by-start", vocabulary.stems), ("by-end", [stem[::-1] for stem in vocabulary.stems])):
-        save_array(folder / f"{name}.npy", np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int32))
+def write_affixes(folder: Path, vocabulary: Vocabulary, forms: Forms, language: Language) -> None:
+    stems, has_compounds = vocabulary.stems, writes_compounds(language)
+    rests = {number: rest for number, stem in enumerate(stems) if (rest := _rest_for(stem, has_compounds))}
+    parts, lengths = np.array(list(rests), np.int64), np.fromiter(map(len, stems), np.int32, len(stems))
+    least, most_before, most_after = np.array(list(rests.values()), int).reshape(-1, 3).T
+    pairs = [forms.part_pairs()]
+    for name, texts, most in (("by-start", stems, most_after), ("by-end", [stem[::-1] for stem in stems], most_before)):
+        order = np.array(sorted(range(len(texts)), key=texts.__getitem__) if rests else [], np.int32)
+        save_array(folder / f"{name}.npy", order)
+        listed = list(map(texts.__getitem__, order.tolist()))
+        starts = np.argsort(order)[parts]
+        stops = np.array([bisect_left(listed, texts[part] + _AFTER_ALL) for part in rests], int)
+        which, wholes = np.repeat(np.arange(len(parts)), stops - starts), order[spans(starts, stops - starts)]
+        added = lengths[wholes] - lengths[parts[which]]
+        pairs.append((parts[which] << 32 | wholes)[(least[which] <= added) & (added <= most[which])])
+    # Stems are numbered by their most frequent word, so sorting the pairs puts frequent compounds first.
+    joined = np.sort(np.concatenate(pairs))
+    joined = joined[np.diff(joined, prepend=-1) > 0]
+    joined = joined[np.arange(len(joined)) - np.searchsorted(joined >> 32, joined >> 32) < _MOST]
+    save_array(folder / "bounds.npy", np.searchsorted(joined >> 32, np.arange(len(stems) + 1)))
+    save_array(folder / "containers.npy", (joined & 0xFFFFFFFF).astype(np.int32))

@@ -20,6 +20,7 @@ from clesearch.support.arrays import Ints, places_in, save_array, spans
 
 _REMEMBERED_CHUNKS = 1 << 22
 _WORDS_PER_ANALYSIS = 50_000
+_LONGEST_TITLE = 30  # words
 
 
 class Numberer:
@@ -38,7 +39,12 @@ class Numberer:
 
         encoded = [text.encode(errors="replace") for text in self._analysis.spaced(texts)]
         joined = b"".join(encoded)
-        hashes, places, before = hash_chunks(np.frombuffer(joined, np.uint8), np.cumsum([0, *map(len, encoded)])[1:])
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        ends = np.cumsum(lengths)
+        title_ends = ends - lengths + np.fromiter(map(_title_length, encoded), np.int64, len(encoded))
+        hashes, places, before = hash_chunks(
+            np.frombuffer(joined, np.uint8), np.column_stack([title_ends, ends]).ravel()
+        )
         with self._lock:
             chunks, new = self._number(hashes)
             self._learn([joined[start:stop].decode() for start, stop in places[new].tolist()])
@@ -46,7 +52,10 @@ class Numberer:
             sizes = np.frombuffer(self._bounds, np.int64)[chunks + 1] - starts
             tokens = np.frombuffer(self._words, np.int32)[spans(starts, sizes)]
         lengths = np.fromiter(map(len, texts), np.int32, len(texts))
-        return Documents(docids, tokens, np.append(0, np.cumsum(sizes))[before], lengths, texts.__getitem__)
+        bounds = np.append(0, np.cumsum(sizes))[before]
+        title_sizes = bounds[1::2] - bounds[:-1:2]
+        title_sizes = np.where(title_sizes <= _LONGEST_TITLE, title_sizes, 0).astype(np.uint8)
+        return Documents(docids, tokens, np.ascontiguousarray(bounds[::2]), lengths, title_sizes, texts.__getitem__)
 
     def _forget(self) -> None:
         self._table, self._hashes = np.zeros((1, 2), np.uint64), array("Q")
@@ -68,6 +77,11 @@ class Numberer:
         for chunk in chunks:
             self._words.extend(self._numbers_of(self._analysis.words_of(chunk, self.capitals)))
             self._bounds.append(len(self._words))
+
+
+def _title_length(text: bytes) -> int:
+    end = text.find(b"\n", 0, 20 * _LONGEST_TITLE)
+    return end if 0 < end < len(text) - 2 else 0
 
 
 def known_words_numberer(analysis: Analysis, vocabulary: Vocabulary) -> Numberer:

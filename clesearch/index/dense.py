@@ -59,6 +59,7 @@ class DenseIndex:
         self._index = read_flat(folder / "index")
         self.rows: Ints = load_mapped(folder / "rows.npy")
         self.size, self.dimension = len(self.rows), int(self._index.d)
+        self._vectors = flat_rows(folder / "index", self.size, self.dimension, np.float32)
         self.planes: Floats | None = load_mapped(folder / "planes.npy") if (folder / "compressed").exists() else None
         self._signs = None if self.planes is None else read_flat(folder / "compressed", binary=True)
 
@@ -89,17 +90,17 @@ class DenseIndex:
         # Scored again pair by pair: the last bits of the search's own scores depend on the size of the batch.
         return self.rows[places], self._products(queries, places)
 
-    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
-        """Of one query with these documents; 0 for one without a vector."""
-        if not self.size or not len(rows):
-            return np.zeros(len(rows), np.float32)
+    def of(self, documents: Documents, rows: Ints) -> Floats:
+        if not self.size:
+            return np.zeros((len(rows), self.dimension), np.float32)
         places = np.minimum(np.searchsorted(self.rows, rows), self.size - 1)
-        scores: Floats = self._products(query[None].astype(np.float32), places[None])[0] * (self.rows[places] == rows)
-        return scores
+        vectors: Floats = self._vectors.take(places, axis=0)
+        vectors[self.rows[places] != rows] = 0
+        return vectors
 
     def stored(self, is_kept: Flags) -> Iterator[tuple[Floats, NDArray[Any] | None]]:
         """The vectors of some documents in blocks, with their signs."""
-        vectors = kept_rows(flat_rows(self.folder / "index", self.size, self.dimension, np.float32), is_kept[self.rows])
+        vectors = kept_rows(self._vectors, is_kept[self.rows])
         if not self._signs:
             return ((block, None) for block in vectors)
         signs = flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8)

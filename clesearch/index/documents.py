@@ -29,6 +29,8 @@ class Documents:
     offsets: Ints
     lengths: Ints
     """In characters."""
+    title_sizes: Ints
+    """In words. A title is a first line that is short, and has more lines below it."""
     text: Callable[[int], str] = _no_text
     stored_tie_order: Ints | None = None
 
@@ -37,7 +39,9 @@ class Documents:
         tokens, offsets, lengths, ties = (
             load_mapped(folder / f"{name}.npy") for name in ("tokens", "offsets", "lengths", "tie-order")
         )
-        return cls(read_list(folder / "docids"), tokens, offsets, lengths, text, ties)
+        has_titles = (folder / "title-sizes.npy").exists()  # format 1 has none
+        title_sizes = load_mapped(folder / "title-sizes.npy") if has_titles else np.zeros(len(lengths), np.uint8)
+        return cls(read_list(folder / "docids"), tokens, offsets, lengths, title_sizes, text, ties)
 
     @classmethod
     def joined(cls, parts: Sequence["Documents"]) -> Self:
@@ -46,7 +50,8 @@ class Documents:
             np.concatenate([part.tokens for part in parts]),
             np.concatenate([part.lengths for part in parts]),
         )
-        return cls([docid for part in parts for docid in part.docids], tokens, offsets, lengths)
+        title_sizes = np.concatenate([part.title_sizes for part in parts])
+        return cls([docid for part in parts for docid in part.docids], tokens, offsets, lengths, title_sizes)
 
     def __len__(self) -> int:
         return len(self.docids)
@@ -63,6 +68,11 @@ class Documents:
     def words_of(self, row: int) -> Ints:
         return self.tokens[self.offsets[row] : self.offsets[row + 1]]
 
+    def words_of_each(self, rows: Ints) -> Ints:
+        """One document after another."""
+        starts, stops = self.offsets[rows].tolist(), self.offsets[rows + 1].tolist()
+        return np.concatenate([self.tokens[:0], *map(self.tokens.__getitem__, map(slice, starts, stops))])
+
     def sizes(self, rows: Ints) -> Ints:
         """In words."""
         return self.offsets[rows + 1] - self.offsets[rows]
@@ -71,7 +81,7 @@ class Documents:
         sizes = self.sizes(rows)
         docids = list(map(self.docids.__getitem__, rows.tolist()))
         tokens = self.tokens[spans(self.offsets[rows], sizes)]
-        return Documents(docids, tokens, np.append(0, np.cumsum(sizes)), self.lengths[rows])
+        return Documents(docids, tokens, np.append(0, np.cumsum(sizes)), self.lengths[rows], self.title_sizes[rows])
 
     def blocks(self, rows: Ints | None = None) -> Iterator["Documents"]:
         """These rows, or all, in parts of bounded size."""
@@ -105,6 +115,7 @@ class DocumentsWriter:
         self._docids: list[str] = []
         self._sizes: list[Ints] = []
         self._lengths: list[Ints] = []
+        self._title_sizes: list[Ints] = []
 
     def __len__(self) -> int:
         return len(self._docids)
@@ -113,6 +124,7 @@ class DocumentsWriter:
         self._docids += block.docids
         self._sizes.append(np.diff(block.offsets))
         self._lengths.append(block.lengths)
+        self._title_sizes.append(block.title_sizes)
         self._spool.write(block.tokens.tobytes())
 
     def write(self, folder: Path, new_number: Ints) -> None:
@@ -123,5 +135,6 @@ class DocumentsWriter:
         save_blocks(folder / "tokens.npy", tokens, (int(offsets[-1]),), np.int32)
         save_array(folder / "offsets.npy", offsets)
         save_array(folder / "lengths.npy", np.concatenate(self._lengths))
+        save_array(folder / "title-sizes.npy", np.concatenate(self._title_sizes))
         save_array(folder / "tie-order.npy", _by_falling_id(self._docids))
         write_list(folder / "docids", self._docids)

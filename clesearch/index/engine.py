@@ -38,5 +38,5 @@ class DocumentVectors(Protocol):
     def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
         """For each query, at least the `depth` documents with the highest cosine; none if they cannot be searched."""
 
-    def cosines(self, query: Floats, documents: Documents, rows: Ints) -> Floats:
-        """0 for a document without a vector."""
+    def of(self, documents: Documents, rows: Ints) -> Floats:
+        """Of length 1; zeros for a document without a vector."""

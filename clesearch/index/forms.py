@@ -23,9 +23,10 @@ class Forms:
         self._by_key: Ints = load_mapped(folder / "by-key.npy")
         self._starting_with: dict[str, tuple[Ints, list[str]]] = {}
 
-    def compounds_with(self, stem: int) -> Ints:
-        """The stems of the compounds that have this stem as a part, most frequent first."""
-        return self._containers[self._contained[stem] : self._contained[stem + 1]]
+    def part_pairs(self) -> Ints:
+        """A part's stem times 2³², plus that of a compound that has it."""
+        parts = np.repeat(np.arange(len(self._contained) - 1), np.diff(self._contained))
+        return parts << 32 | self._containers
 
     def starting_with(self, prefix: str, shortest: float, longest: float) -> tuple[Ints, list[str]]:
         """The words whose sound key starts with these two letters and has such a length, and those keys."""

@@ -18,8 +18,6 @@ _RARITY = 0.02
 _ESTABLISHED = 20  # documents
 _STRAY = 0.2
 _TIMES_AS_FREQUENT = 3
-_UNLISTED = 0.0
-_PHRASE = 0.0
 
 
 class Handicaps:
@@ -45,11 +43,12 @@ def write_handicaps(
     texts = [vocabulary.words[number].casefold() for number in words.numbers.tolist()]
     here, there = frequencies(language), frequencies(query_language)
     is_stray = _in_another_script(texts, vocabulary.frequency[words.numbers].astype(np.float32))
-    oddness = np.zeros(len(texts), np.float32)
     if here:
-        is_stray |= np.array([there.get(text, 0) > _TIMES_AS_FREQUENT * here.get(text, 0) for text in texts], bool)
-        oddness[np.array([text not in here for text in texts], bool)] = _UNLISTED
-    oddness[is_stray] = _STRAY
+        # Turkish reads the I of an English word as ı.
+        is_stray |= np.array(
+            [there.get(text.replace("ı", "i"), 0) > _TIMES_AS_FREQUENT * here.get(text, 0) for text in texts], bool
+        )
+    oddness = is_stray * np.float32(_STRAY)
     documents = vocabulary.stem_frequency[vocabulary.stem_of]
     save_array(folder / "words.npy", _handicap(2 * side.penalty, documents[words.numbers]) + oddness)
 
@@ -58,7 +57,7 @@ def write_handicaps(
         pairs = phrases.words[:, ::2]
         together = np.maximum((documents[pairs] * phrases.shares).max(axis=1), 1)
         of_phrases = _handicap(hubness(phrases.vectors, side.frequent), together)
-        of_phrases += oddness[words.row_of[pairs]].max(axis=1) + np.float32(_PHRASE)
+        of_phrases += oddness[words.row_of[pairs]].max(axis=1)
     save_array(folder / "phrases.npy", of_phrases)
 
 

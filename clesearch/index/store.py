@@ -121,12 +121,12 @@ class Index(ABC):
 
     @property
     def affixes(self) -> Affixes:
-        vocabulary = self.vocabulary
+        vocabulary, forms, language = self.vocabulary, self.forms, self.language
         return self.part(
             None,
             AFFIXES,
-            lambda folder: Affixes(folder, vocabulary),
-            lambda new: write_affixes(new, vocabulary),
+            lambda folder: Affixes(folder, vocabulary, language),
+            lambda new: write_affixes(new, vocabulary, forms, language),
         )
 
     def centred_words(self, space: Space) -> CentredWords:

@@ -38,6 +38,16 @@ class Vocabulary:
         return dict(zip(self.stems, range(len(self.stems)), strict=True))
 
     @cached_property
+    def stem_counts(self) -> Floats:
+        """How often each stem occurs."""
+        return np.bincount(self.stem_of, self.frequency, len(self.stems)).astype(np.float32)
+
+    @cached_property
+    def total_count(self) -> int:
+        """Of the words that are no stopwords."""
+        return int(self.frequency[~self.is_stopword].sum())
+
+    @cached_property
     def is_stop_stem(self) -> Flags:
         return np.asarray(np.array(self.stems, "U1") == STOP_MARK)
 

@@ -115,6 +115,7 @@ def run(arguments: argparse.Namespace) -> None:
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.formats.topics import read_topics
     from clesearch.lucene.jvm import expect_input
+    from clesearch.search.scoring.confidence import LIKELY
     from clesearch.search.searcher import Searcher
     from clesearch.text.languages import find_language
 
@@ -147,13 +148,15 @@ def run(arguments: argparse.Namespace) -> None:
             if arguments.explain:
                 _print_explanation(hit)
         if not hits:
-            print(
-                "no results: the query has no word, apart from stopwords, that matches the collection", file=sys.stderr
-            )
+            print("no results: no word of the query matches the collection", file=sys.stderr)
+        elif hits[0].confidence is not None and hits[0].confidence < LIKELY:
+            print(f"nothing is a likely match: the best hit's confidence is {hits[0].confidence:.2f}", file=sys.stderr)
 
 
 def _print_explanation(explanation: "Explanation") -> None:
     print("\tscore =", " + ".join(f"{name} {value:.4f}" for name, value in explanation.parts.items()))
+    if explanation.confidence is not None:
+        print(f"\tconfidence = {explanation.confidence:.2f}")
     width = max((len(match.query_word) for match in explanation.matches), default=0)
     for query_word, document_word, weight, similarity in explanation.matches:
         figures = [f"weight {weight:.2f}"] * (weight > 0) + (

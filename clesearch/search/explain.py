@@ -29,6 +29,8 @@ class Explanation(NamedTuple):
     matches: list[Match]
     text: str
     language: str
+    confidence: float | None
+    """As a hit's."""
 
 
 class Translation(NamedTuple):

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clesearch.search.ranking import Ranking
+from clesearch.search.scoring.confidence import confidences
 from clesearch.support.arrays import Floats, Ints
 
 
 class Merged(NamedTuple):
     docids: list[str]
     scores: Floats
+    confidences: Floats | None
     sources: Ints
     """Of each hit, which ranking it is from."""
     places: Ints
@@ -25,13 +27,16 @@ def merge(rankings: Sequence[Ranking], prefixes: Sequence[str], k: int) -> Merge
         docids += [prefix + docid for docid in ranking.docids()] if prefix else ranking.docids()
     sources = np.repeat(np.arange(len(rankings)), [len(ranking.rows) for ranking in rankings])
     places = np.concatenate([np.arange(len(ranking.rows)) for ranking in rankings])
+    scores = np.concatenate([ranking.scores + np.float32(ranking.offset or 0) for ranking in rankings])
+    is_judged = rankings[0].offset is not None
     if len(rankings) == 1:
-        return Merged(docids, rankings[0].scores, sources, places)
-    scores = np.concatenate([ranking.scores + np.float32(ranking.offset) for ranking in rankings])
+        return Merged(docids, rankings[0].scores, confidences(scores) if is_judged else None, sources, places)
     keys = list(zip(scores.tolist(), docids, strict=True))
     best: dict[str, int] = {}
     for hit in sorted(range(len(keys)), key=keys.__getitem__, reverse=True):
         if len(best) < k:
             best.setdefault(docids[hit], hit)
     kept = list(best.values())
-    return Merged(list(best), scores[kept], sources[kept], places[kept])
+    return Merged(
+        list(best), scores[kept], confidences(scores[kept]) if is_judged else None, sources[kept], places[kept]
+    )

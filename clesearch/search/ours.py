@@ -1,28 +1,39 @@
 """The pipelines of `psq` and `hybrid`."""
 
+from clesearch.search.nearness import Nearness
 from clesearch.search.pipeline import Pipeline, Scorer, Setup
+from clesearch.search.scoring.confidence import Judge
+from clesearch.search.scoring.features import WordReader
 from clesearch.search.scoring.hybrid import HybridScorer
 from clesearch.search.sparse_only import EngineScores
-from clesearch.search.translation.matching import WordMatcher
+from clesearch.search.translation.matcher import WordMatcher
 from clesearch.search.translation.planner import WeightedPlanner
+from clesearch.space.base import Space
 
 
 def psq(setup: Setup) -> Pipeline:
-    index, settings = setup.index, setup.settings
-    matcher = WordMatcher(index, setup.open_space(), setup.language, settings)
-    return Pipeline(WeightedPlanner(matcher, index.vocabulary, settings.exact), EngineScores(), index.analysis.field)
+    index = setup.index
+    matcher, read = _matcher_and_reader(setup, setup.open_space())
+    planner = WeightedPlanner(matcher, index.vocabulary, setup.settings.exact)
+    return Pipeline(planner, EngineScores(), index.analysis.field, judge=Judge(read))
 
 
 def hybrid(setup: Setup) -> Pipeline:
     """λ at 0 or 1 leaves one side out."""
     index, settings, space = setup.index, setup.settings, setup.open_space()
-    matcher = WordMatcher(index, space, setup.language, settings)
+    matcher, read = _matcher_and_reader(setup, space)
     vectors = index.whitened(space) if settings.lambda_ < 1 else None
     whitening = index.whitening(space).matrix if vectors else None
     planner = WeightedPlanner(matcher, index.vocabulary, settings.exact, whitening, has_clauses=settings.lambda_ > 0)
-    scorer: Scorer = HybridScorer(index, matcher, vectors, settings)
+    scorer: Scorer = HybridScorer(read, vectors, settings)
     if settings.rerank:
         from clesearch.search.scoring.rerank import Reranker
 
         scorer = Reranker(scorer, settings.rerank)
-    return Pipeline(planner, scorer, index.analysis.field, vectors)
+    return Pipeline(planner, scorer, index.analysis.field, vectors, Judge(read))
+
+
+def _matcher_and_reader(setup: Setup, space: Space) -> tuple[WordMatcher, WordReader]:
+    nearness = Nearness(setup.index, space, setup.language, "compounds" not in setup.settings.without)
+    matcher = WordMatcher(setup.index, space, setup.language, nearness, setup.settings)
+    return matcher, WordReader(setup.index.vocabulary, nearness)

@@ -9,6 +9,7 @@ from clesearch.index.store import Index
 from clesearch.search.plan import Planner, QueryPlan
 from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
+from clesearch.search.scoring.confidence import Judge
 from clesearch.search.settings import Settings
 from clesearch.space.base import Space
 from clesearch.support.arrays import Floats, Ints
@@ -33,6 +34,7 @@ class Pipeline:
     field: str
     """The engine's field that the plans' clauses are for."""
     vectors: DocumentVectors | None = None
+    judge: Judge | None = None
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from clesearch.lucene.query import WeightedQuery
+from clesearch.search.targets import Targets
 from clesearch.support.arrays import Floats
 
 Edits = Mapping[str, Mapping[str, float]]
 """By query word, the weights of some translations: 0 switches one off, and one that was not found is added."""
+
+
+class Reach(NamedTuple):
+    """What the words count that lie near a query word's vector, but are not among its targets."""
+
+    share: float
+    ceiling: float = 1
+    """The sureness that counts in full: that of its best translation, if that is over 1."""
 
 
 class QueryWord(NamedTuple):
@@ -19,20 +28,15 @@ class QueryWord(NamedTuple):
     """How often it occurs. The parts of a compound count less than once each."""
     vector: Floats
     """Centred and of length 1; zeros if the space has none."""
-    best: float
-    trust: float
-    key: str
-    guess_share: float
-    """What a match by vector or spelling is worth: less where something surer is known."""
-    exact: int | None
-    """The collection's word with these very letters."""
-    stems: Mapping[int, float]
-    """Its translations."""
+    reach: Reach
+    targets: Targets
     pooled: Mapping[int, float]
-    """What the engine searches for: translations, the compounds that hold them, and the words of phrases."""
+    """By stem, what the engine searches for: translations, compounds that hold them, and the words of phrases."""
     unlisted: Sequence[str]
     """Terms that only the engine may have, as part of a longer word or a stopword."""
     idf: float
+    share: float
+    """That of its translations in the collection's running text."""
     corrected: str | None
     """What is searched for in its place, if it seems mistyped."""
 

@@ -1,6 +1,7 @@
 """Running a model on one index: plan, retrieve, score."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from clesearch.index.store import Index
 from clesearch.lucene.query import BM25, Dirichlet
@@ -8,7 +9,7 @@ from clesearch.search.models import MODELS
 from clesearch.search.pipeline import Pipeline, Setup
 from clesearch.search.plan import Edits, QueryPlan
 from clesearch.search.ranking import Ranking
-from clesearch.search.retrieve import Retriever
+from clesearch.search.retrieve import Candidates, Retriever
 from clesearch.search.settings import Settings
 from clesearch.space.base import Space
 from clesearch.support.threads import one_thread_per_product
@@ -29,12 +30,16 @@ class Ranker:
     def plans(self, texts: Sequence[str], edits: Edits) -> list[QueryPlan]:
         return self.pipeline.planner(texts, edits)
 
-    def rank(self, plans: Sequence[QueryPlan], k: int) -> Iterator[Ranking]:
-        """Each plan's best k, in order."""
-        for plan, candidates in zip(plans, self._retrieve(plans, self._depth(k)), strict=True):
+    def candidates(self, plans: Sequence[QueryPlan], k: int) -> Iterator[Candidates]:
+        return self._retrieve(plans, self._depth(k))
+
+    def rank(self, plans: Sequence[QueryPlan], k: int, judged: bool = True) -> Iterator[Ranking]:
+        """Each plan's best k, in order. Unless `judged`, they get no offset, and so no confidence."""
+        judge = self.pipeline.judge if judged else None
+        for plan, candidates in zip(plans, self.candidates(plans, k), strict=True):
             with one_thread_per_product():
                 ranking = self.pipeline.scorer(plan, candidates).best(k)
-            yield ranking
+            yield replace(ranking, offset=judge.offset(plan, ranking)) if judge else ranking
 
     def close(self) -> None:
         self._retrieve.close()

@@ -21,8 +21,8 @@ class Ranking:
     rows: Ints
     parts: Mapping[str, Floats]
     """What each stage contributed to the scores."""
-    offset: float = 0
-    """Added to the scores, it makes them comparable with those of another collection."""
+    offset: float | None = None
+    """Added to the scores, it makes them comparable with those of any other query and collection."""
 
     @cached_property
     def scores(self) -> Floats:

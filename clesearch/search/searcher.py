@@ -13,6 +13,7 @@ from clesearch.formats.lines import write_bytes
 from clesearch.formats.runs import format_ranking, require_replaceable
 from clesearch.index.store import Index
 from clesearch.search.explain import Explanation, Translation, translations_of, word_matches
+from clesearch.search.hit import Hit
 from clesearch.search.merge import Merged, merge
 from clesearch.search.models import MODELS
 from clesearch.search.opening import open_ranker
@@ -35,11 +36,6 @@ log = logging.getLogger(__name__)
 MAX_QUERY_LENGTH = 200_000
 _QUERIES_AT_ONCE = 5_000
 _USUAL_DEPTH = 1_000
-
-
-class Hit(NamedTuple):
-    docid: str
-    score: float
 
 
 class Stored(NamedTuple):
@@ -207,7 +203,7 @@ class Searcher(Closable):
         require_replaceable(output)
         empty = []
         with write_bytes(output) as stream:
-            for topic, merged in self._rank(topics, k):
+            for topic, merged in self._rank(topics, k, judged=len(self._rankers) > 1):
                 stream.write(format_ranking(topic, merged.docids, merged.scores, self.settings.model, run_format))
                 if not merged.docids:
                     empty.append(str(topic))
@@ -289,14 +285,14 @@ class Searcher(Closable):
         rankings = [next(ranker.rank([plan], k)) for ranker, plan in zip(self._rankers, plans, strict=True)]
         return _Outcome(plans, rankings, merge(rankings, self._prefixes, k))
 
-    def _rank(self, topics: Mapping[str, str], k: int) -> Iterator[tuple[str, Merged]]:
+    def _rank(self, topics: Mapping[str, str], k: int, judged: bool = True) -> Iterator[tuple[str, Merged]]:
         self._require_open()
         _require_texts(topics)
         remaining, k = iter(topics), self._hit_count(k)
         with progress("searching", "topics", total=len(topics), hidden=len(topics) == 1) as bar:
             while ids := list(islice(remaining, _QUERIES_AT_ONCE)):
                 texts = [topics[topic] for topic in ids]
-                by_index = [ranker.rank(ranker.plans(texts, {}), k) for ranker in self._rankers]
+                by_index = [ranker.rank(ranker.plans(texts, {}), k, judged) for ranker in self._rankers]
                 for topic, *rankings in zip(ids, *by_index, strict=True):
                     yield topic, merge(rankings, self._prefixes, k)
                     bar.update()
@@ -316,6 +312,7 @@ class Searcher(Closable):
             matches=word_matches(ranker.index, ranker.pipeline, outcome.plans[number], ranking.documents, row),
             text=ranking.documents.text(row),
             language=ranker.index.language.code,
+            confidence=None if merged.confidences is None else float(merged.confidences[rank]),
         )
         return Located(explanation, number)
 
@@ -339,7 +336,11 @@ class UnknownDocument(InputError, KeyError):
 
 
 def _hits(merged: Merged) -> list[Hit]:
-    return list(map(Hit, merged.docids, merged.scores.tolist()))
+    hits = list(map(Hit._make, zip(merged.docids, merged.scores.tolist(), strict=True)))
+    if merged.confidences is not None:
+        for hit, confidence in zip(hits, merged.confidences.tolist(), strict=True):
+            hit.confidence = confidence
+    return hits
 
 
 def _prefixes(names: Sequence[str]) -> list[str]:

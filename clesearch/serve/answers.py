@@ -41,6 +41,7 @@ def _hit(rank: int, located: Located, choice: Choice, searcher: Searcher) -> Hit
     return Hit(
         docid=explanation.docid,
         score=explanation.score,
+        confidence=explanation.confidence,
         rank=rank,
         index=located.index_number,
         language=explanation.language,

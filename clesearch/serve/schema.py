@@ -82,6 +82,8 @@ class Match(Record):
 class Hit(Record):
     docid: str
     score: float
+    confidence: float | None
+    """From 0 to 1, where 0.5 divides likely matches from weak ones; null for the papers' models."""
     rank: int
     index: int
     """Which of the server's indexes it is from, counted from 0."""

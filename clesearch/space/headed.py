@@ -1,5 +1,6 @@
 """Word vectors from a model's first layers and a linear head, which imitates the whole at a fraction of its work."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,8 @@ from clesearch.support.arrays import Floats, unit
 from clesearch.support.errors import InputError, first_line
 from clesearch.support.threads import product_pool
 
+_SPELLED_OUT_UMLAUT = re.compile("(?<![aeq])([aouAOU])e(?=[a-z])")
+_UMLAUTS = dict(zip("aouAOU", "äöüÄÖÜ", strict=True))
 _BATCH_TOKENS = 512
 
 
@@ -60,9 +63,14 @@ class HeadedEncoder:
         words = list(dict.fromkeys(word for text in texts for word in text.split()))
         forms = [form for word in words for form in (word, word.lower(), word.capitalize(), word.upper())]
         found = iter(self._bert.token_ids(forms))
+        spelled_out = [word for word in words if _SPELLED_OUT_UMLAUT.search(word)]
+        marked = [_SPELLED_OUT_UMLAUT.sub(lambda found: _UMLAUTS[found[1]], word) for word in spelled_out]
+        umlauted = dict(zip(spelled_out, self._bert.token_ids(marked), strict=True))
         best = {}
         for word in words:
             given, lower, title, upper = islice(found, 4)
             choices = [given, lower, title, upper] if len(upper) == 1 else [given, lower, title]
+            if word in umlauted and len(umlauted[word]) == 1:  # Kaese is Käse
+                choices.append(umlauted[word])
             best[word] = min(filter(None, choices), key=len, default=[])
         return [[number for word in text.split() for number in best[word]][:MAX_TOKENS] for text in texts]

@@ -37,6 +37,10 @@ def plain_length(text: str) -> int:
     return sum(len(word) + 1 for word in _WORD.findall(normalise(text)))
 
 
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
 def written_words(chunk: str) -> list[str]:
     """As they stand, with their capitals."""
     core = chunk.strip(_PUNCTUATION)  # most chunks need no more, and the pattern is slow

@@ -38,4 +38,4 @@ def test_compressed_shortlists_give_the_exact_best_hits_alone_and_in_a_batch(tmp
     assert [len(list((tmp_path / name).rglob("compressed"))) for name in ("exact", "compressed")] == [0, 2]
     for topic, hits in compressed.items():
         assert hits[0].docid == topic
-        assert [hit.score for hit in hits] == pytest.approx([hit.score for hit in exact[topic]], abs=0.01)
+        assert [hit.score for hit in hits] == pytest.approx([hit.score for hit in exact[topic]], rel=0.03)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import DOCUMENTS, GERMAN, scores, snapshot, write_jsonl
+from support import GERMAN, scores, snapshot, write_jsonl
 
 from clesearch import Searcher, build_index
 from clesearch.search.ranking import with_ties
@@ -20,14 +20,15 @@ def test_hybrid_is_the_default(index):
 
 def test_lambda_of_1_without_alignment_is_psq(index):
     sparse = scores(index, QUERY, model="psq")
-    expected = {docid: score / max(sparse.values()) for docid, score in sparse.items()}
-    assert scores(index, QUERY, lambda_=1, without=["alignment"]) == pytest.approx(expected)
+    found = scores(index, QUERY, lambda_=1, without=["alignment"])
+    factor = max(found.values()) / max(sparse.values())
+    assert found == pytest.approx({docid: factor * score for docid, score in sparse.items()}, rel=1e-5)
 
 
 def test_lambda_of_0_leaves_the_dense_side(index):
-    found = scores(index, "moon horse", lambda_=0, without=["alignment"])
-    best = next(iter(found))
-    assert (DOCUMENTS[best], found[best]) == ("mond pferd", pytest.approx(1))
+    with Searcher(index, "en", lambda_=0, without=["alignment"]) as searcher:
+        [best] = searcher.explain_hits("moon horse", 1)
+    assert best.text == "mond pferd" and best.parts["sparse"] == 0 < best.parts["dense"]
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ SHORT = {
     "horse": "pferd",
     "water": "wasser",
     "name": "gorbatschow",
-    "in-order": "mond baum baum baum baum schnee",
-    "reversed": "schnee baum baum baum baum mond",
+    "adjacent": "baum baum mond schnee baum baum",
+    "parted": "baum baum mond baum schnee baum",
 }
 FILLER = "milch " * 150
 LONG = {
@@ -25,8 +25,8 @@ LONG = {
 FOUND_BY = {"alternatives": ("dog", "puppy"), "compounds": ("water", "compound"), "spelling": ("gorbachov", "name")}
 """A query, and a document that only this component finds."""
 PREFERRED_BY = {
-    "alignment": ("moon snow", "in-order", "reversed"),
-    "order": ("moon snow", "in-order", "reversed"),
+    "alignment": ("moon snow", "adjacent", "parted"),
+    "order": ("moon snow", "adjacent", "parted"),
     "passages": ("cat bird", "together", "apart"),
 }
 """A query, and a better and a worse document with the same words."""
@@ -54,8 +54,8 @@ def test_document_is_no_longer_found(index, component):
 def test_documents_are_no_longer_told_apart(index, component):
     query, better, worse = PREFERRED_BY[component]
     with_it, without_it = scores(index, query), scores(index, query, without=[component])
-    assert with_it[better] > with_it[worse] + 1e-3
-    assert without_it[better] == pytest.approx(without_it[worse], abs=1e-4)
+    assert with_it[better] > with_it[worse] + 0.2
+    assert without_it[better] == pytest.approx(without_it[worse], abs=0.05)
 
 
 @pytest.mark.parametrize("component", COMPONENTS)

@@ -8,7 +8,7 @@ from clesearch.search.pipeline import Scorer
 from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking, with_ties
 from clesearch.search.retrieve import Candidates
-from clesearch.search.scoring.rescore import sentence_share, typical_length
+from clesearch.search.scoring.weights import kind_of_search
 from clesearch.space import DEFAULT_ENCODER
 from clesearch.space.encoder import Encoder
 from clesearch.space.hub import default_prompt, model_folder
@@ -17,14 +17,14 @@ from clesearch.text.words import normalise
 
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 4_000  # more than those tokens can cover
-_SENTENCE_WORDS = 15
+_SENTENCE_WORDS = 30
 # For documents, and for sentences, which cost a quarter as much and gain more.
 _HITS = 5, 20
-_LEAD = 0.125, 1.0  # a hit further behind the first seldom overtakes it
-_WEIGHT = 0.25, 4.0
+_LEAD = 1.5, 8.0  # a hit further behind the first seldom overtakes it
+_WEIGHT = 4.0, 40.0
 # Where no sentence among them is a paraphrase of the query, the words have misled, and the encoder gets more say.
-_PARAPHRASE = 0.8
-_HITS_IN_DOUBT, _WEIGHT_IN_DOUBT = 100, 10.0
+_PARAPHRASE = 0.7
+_HITS_IN_DOUBT, _WEIGHT_IN_DOUBT = 100, 60.0
 
 
 class Reranker:
@@ -42,12 +42,12 @@ class Reranker:
         ranking = self._scorer(plan, candidates).best()
         if len(ranking.rows) < 2:
             return ranking
-        typical = typical_length(ranking.documents, ranking.rows)
+        typical = max(float(np.median(ranking.documents.sizes(ranking.rows[:_HITS_IN_DOUBT]))), 1)
         of_sentences = typical <= _SENTENCE_WORDS
-        share = 1 if of_sentences else sentence_share(len(plan.words), typical)
+        share = 1 if of_sentences else float(kind_of_search(plan, typical)[-1])
         hits, lead, weight = (low + share * (high - low) for low, high in (_HITS, _LEAD, _WEIGHT))
         scores = ranking.scores
-        count = min(with_ties(scores, round(hits)), np.count_nonzero(scores >= scores[0] - lead))
+        count = min(with_ties(scores, round(hits)), int(np.count_nonzero(scores >= scores[0] - lead)))
         if count < 2:
             return ranking
         cosines = self._cosines(plan, ranking, count)

@@ -8,7 +8,7 @@ import numpy as np
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.lucene.query import Clause
 from clesearch.search.plan import Edits, QueryPlan, QueryWord
-from clesearch.search.translation.matching import WordMatcher
+from clesearch.search.translation.matcher import WordMatcher
 from clesearch.support.arrays import Floats, unit
 
 POSTINGS = 450_000

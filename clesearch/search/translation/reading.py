@@ -66,21 +66,21 @@ class Reader:
 
     def _may_be_typo(self, unit: Unit, sense: Sense) -> bool:
         is_word = unit.text.isalpha() and len(unit.text) >= SHORTEST_TYPO and not unit.form.isupper()
-        return self._corrects and is_word and not sense.spelled.own and sense.best < _DOUBTFUL_BELOW
+        return self._corrects and is_word and not sense.spelled.own and sense.near.best < _DOUBTFUL_BELOW
 
     def _corrected(self, units: Sequence[Unit], senses: Mapping[str, Sense]) -> dict[str, str]:
         """A correction must have a clearly better translation than the word as it stands."""
         options = {}
         for unit in units:
-            found = corrections(unit.text, self._language)
+            listed = corrections(unit.text, self._language)
             options[unit.form] = {
-                word.capitalize() if unit.form.istitle() else word: likelihood for word, likelihood in found
+                word.capitalize() if unit.form.istitle() else word: likelihood for word, likelihood in listed
             }
         theirs = self._senses.look_up(form for found in options.values() for form in found)
         corrected = {}
         for typed, found in options.items():
-            score = {form: max(theirs[form].best, theirs[form].own_score) for form in found}
-            lowest = max(senses[typed].best, senses[typed].own_score) + _CORRECTION_GAIN
+            score = {form: max(theirs[form].near.best, theirs[form].near.own) for form in found}
+            lowest = senses[typed].near.best + _CORRECTION_GAIN
             if better := [form for form in found if score[form] > lowest]:
                 corrected[typed] = max(better, key=lambda form: score[form] + _LIKELIHOOD_WEIGHT * found[form])
         return corrected

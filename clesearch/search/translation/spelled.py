@@ -24,10 +24,8 @@ class Spelled(NamedTuple):
     """The collection's word with these very letters."""
     own: dict[int, float]
     """Its stem, and those of the words that differ in accents or capitals alone."""
-    key: str
-    """Its sound key; empty if it is too short, or too much of a code, to be matched loosely."""
     alike: dict[int, float]
-    """The stems of names and cognates, in any script, that start with the same two sounds."""
+    """The likeness of names and cognates, in any script, that start with the same two sounds."""
 
 
 class Spellings:
@@ -47,14 +45,14 @@ class Spellings:
         spelled = []
         for word, stem, key, loose_key in zip(words, self._analysis.stems(words), keys, loose, strict=True):
             exact, own = self._own(word, stem, key)
-            spelled.append(Spelled(stem, exact, own, loose_key, alike.get(loose_key, {})))
+            spelled.append(Spelled(stem, exact, own, alike.get(loose_key, {})))
         return spelled
 
     def _own(self, word: str, stem: str, key: str) -> tuple[int | None, dict[int, float]]:
         vocabulary, folded = self._vocabulary, bare(word)
         variants = [number for number in self._forms.with_key(key) if bare(vocabulary.words[number]) == folded]
         exact = next((number for number in variants if vocabulary.words[number] == word), None)
-        own = {}
+        own: dict[int, float] = {}
         for number in variants:
             is_same = exact is not None and vocabulary.words[number].lower() == word.lower()
             is_meant = exact is None or (is_same and not vocabulary.is_stopword[exact])
@@ -77,7 +75,7 @@ class Spellings:
                 close = close[np.argsort(-alike[close], kind="stable")[:_SPELLINGS]]
                 for stem, likeness in zip(stem_of[words[close]].tolist(), alike[close].tolist(), strict=True):
                     if not stems[stem].startswith(STOP_MARK):
-                        found[key].setdefault(stem, likeness**2)
+                        found[key].setdefault(stem, likeness)
         return found
 
 
