@@ -1,7 +1,7 @@
 """Queries and similarities as plain data, between translation and the engine."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 CONTENTS = "contents"
 """The field of Pyserini's terms."""
@@ -15,6 +15,8 @@ class Clause(NamedTuple):
     word: str
     terms: Mapping[str, float]
     boost: float = 1.0
+    role: Literal["optional", "required", "excluded"] = "optional"
+    """A hit has one of the terms of each required clause, and none of those of an excluded one."""
 
 
 WeightedQuery = Sequence[Clause]

@@ -1,0 +1,1 @@
+"""Documents with their titles and fields, and where they come from."""
