@@ -33,7 +33,7 @@ def test_index_has_all_its_documents_and_needs_nothing_built_again(stored):
     before = snapshot(stored)
     with Searcher(stored / "index", "en", depth=20) as searcher:
         assert searcher.num_docs == len(TEXTS) and {docid: searcher.text(docid) for docid in TEXTS} == TEXTS
-        assert searcher.search("puppy")[0].docid == "new"
+        assert searcher.search("Welpe snow")[0].docid == "new"
     assert snapshot(stored).items() >= before.items()
 
 
