@@ -9,6 +9,8 @@ from pathlib import Path
 
 from clesearch.cluster.index import ClusterIndex
 from clesearch.cluster.sample import sampled
+from clesearch.documents.batch import Batch
+from clesearch.documents.document import Document
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
@@ -117,19 +119,19 @@ def _load(
     counters = {field: TermCounter() for field in (CONTENTS, analysis.field)}
     with bulk_loader(connection, builds.loading(build.documents)) as loader:
 
-        def sink(docids: Sequence[str], texts: Sequence[str], own_terms: Sequence[str] | None) -> None:
+        def sink(batch: Batch) -> None:
             nonlocal count
-            for place, (docid, text) in enumerate(zip(docids, texts, strict=True)):
+            for place, (docid, text) in enumerate(zip(batch.docids, batch.contents, strict=True)):
                 analysed = {CONTENTS: analyzer.terms(text)}
-                if own_terms is not None:
-                    analysed[analysis.field] = own_terms[place].split()
+                if batch.terms is not None:
+                    analysed[analysis.field] = batch.terms[place].split()
                 for field, terms in analysed.items():
                     counters[field].add(terms)
                 # Keyed by number, since an id may be longer than the 512 bytes of an `_id`.
                 loader.add(str(count), document(docid, text, analysed), f"the document {docid[:80]!r}")
                 count += 1
 
-        write_corpus(folder, sampled(counted(records, sink, words), SAMPLE), words)
+        write_corpus(folder, sampled(counted((Document(*record) for record in records), sink, words), SAMPLE), words)
     for field, counter in counters.items():
         counter.write(folder / FIELDS[field].terms)
     return count

@@ -1,12 +1,14 @@
 """An index whose documents are in a cluster. This machine holds the vocabulary and a sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from clesearch.documents.document import Document
+from clesearch.documents.filters import Filter
 from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
@@ -42,7 +44,7 @@ class _VectorsOfHits:
     def __init__(self, whitening: Whitening) -> None:
         self._whitening = whitening
 
-    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
+    def nearest(self, queries: Floats, depth: int, exact: bool, filters: Sequence[Filter] = ()) -> list[Listed]:
         return [NO_HITS] * len(queries)
 
     def of(self, documents: Documents, rows: Ints) -> Floats:
@@ -88,7 +90,9 @@ class ClusterIndex(Index):
             documents = numberer.documents([hit.docid for hit in kept], [hit.text for hit in kept])
             return Found(np.arange(len(kept)), scores, documents)
 
-        def prepare(query: WeightedQuery, depth: int) -> Callable[[], Found]:
+        def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
+            if filters:
+                raise InputError("a cluster holds no fields to filter by", self._cluster_build.name)
             return partial(find, query, depth)
 
         return Engine(prepare, _BATCH)
@@ -98,6 +102,12 @@ class ClusterIndex(Index):
         if not is_text or not (hits := self._search({"size": 1, "query": {"term": {"id": docid}}})):
             raise KeyError(docid)
         return hits[0].text
+
+    def stored(self, docid: str) -> Document:
+        return Document(docid, self.text(docid), language=self.language.code)
+
+    def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
+        return {}
 
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
         raise InputError("a cluster holds no document vectors to search", self._cluster_build.name)

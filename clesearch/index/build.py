@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from clesearch.documents.document import Document
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import document_fields
 from clesearch.formats.records import Record
@@ -97,7 +98,8 @@ def staged_index(index: AnyPath, overwrite: bool) -> AbstractContextManager[Path
 
 def _take_in(index: Path, records: Iterable[Record], writer: LuceneWriter | None, counter: WordCounter) -> int:
     def blocks() -> Iterable[Documents]:
-        yield from counted(records, writer.add if writer else lambda *_: None, counter)
+        documents = (Document(docid, text) for docid, text in records)
+        yield from counted(documents, writer.add if writer else lambda *_: None, counter)
         if writer:
             writer.compact()  # in the background
 
@@ -132,11 +134,11 @@ def write_corpus(index: Path, blocks: Iterable[Documents], counter: WordCounter)
     for name in ("corpus", "dense"):
         (index / name).mkdir()
     with tempfile.TemporaryFile(dir=index) as spool:
-        documents = DocumentsWriter(spool)
+        documents = DocumentsWriter(index / "corpus", spool)
         for block in blocks:
             documents.add(block)
         new_number = counter.write(index / "corpus")
-        documents.write(index / "corpus", new_number)
+        documents.write(new_number)
     return len(documents), new_number
 
 

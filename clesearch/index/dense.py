@@ -1,6 +1,6 @@
 """Document vectors, in Pyserini's faiss layout."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clesearch.documents.filters import Filter
 from clesearch.formats.lines import write_list
 from clesearch.index import faiss_files
 from clesearch.index.documents import Documents
@@ -54,8 +55,9 @@ class Weighting:
 class DenseIndex:
     """With `planes`, a shortlist comes from the signs of 512 random projections (Charikar 2002)."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, passing: Callable[[Sequence[Filter]], Flags] | None = None) -> None:
+        """`passing` says for each row of the collection whether it passes, and is needed only to filter."""
+        self.folder, self._passing = folder, passing
         self._index = read_flat(folder / "index")
         self.rows: Ints = load_mapped(folder / "rows.npy")
         self.size, self.dimension = len(self.rows), int(self._index.d)
@@ -63,30 +65,38 @@ class DenseIndex:
         self.planes: Floats | None = load_mapped(folder / "planes.npy") if (folder / "compressed").exists() else None
         self._signs = None if self.planes is None else read_flat(folder / "compressed", binary=True)
 
-    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
-        if not self.size:
+    def nearest(self, queries: Floats, depth: int, exact: bool, filters: Sequence[Filter] = ()) -> list[Listed]:
+        is_allowed, size = None, self.size
+        if filters:
+            assert self._passing, "these vectors were opened apart from their index"
+            is_allowed = self._passing(filters)[self.rows]
+            size = int(np.count_nonzero(is_allowed))
+        if not size:
             return [NO_HITS] * len(queries)
 
         def deeper(query: Floats, hits: int) -> tuple[Ints, Floats]:
-            rows, scores = self._search(query[None], hits, exact)
+            rows, scores = self._search(query[None], hits, exact, is_allowed)
             return rows[0], scores[0]
 
+        first = self._search(queries, padded(depth), exact, is_allowed)
         return [
-            Listed(*with_whole_ties(partial(deeper, query), depth, self.size, (rows, scores)))
-            for query, rows, scores in zip(queries, *self._search(queries, padded(depth), exact), strict=True)
+            Listed(*with_whole_ties(partial(deeper, query), depth, size, (rows, scores)))
+            for query, rows, scores in zip(queries, *first, strict=True)
         ]
 
-    def _search(self, queries: Floats, depth: int, exact: bool) -> tuple[Ints, Floats]:
+    def _search(self, queries: Floats, depth: int, exact: bool, is_allowed: Flags | None) -> tuple[Ints, Floats]:
         """For each query, the rows and cosines of the best documents, in no exact order."""
         queries = np.ascontiguousarray(queries, np.float32)
-        if depth >= self.size:
-            places = np.tile(np.arange(self.size), (len(queries), 1))
+        among = None if is_allowed is None else faiss_files.only(is_allowed)
+        if depth >= (self.size if is_allowed is None else np.count_nonzero(is_allowed)):
+            places = np.arange(self.size) if is_allowed is None else np.flatnonzero(is_allowed)
+            places = np.tile(places, (len(queries), 1))
         elif self._signs and self.planes is not None and not exact:
             signs = np.packbits(np.vecdot(queries[:, None], self.planes) > 0, axis=1)  # pair by pair, as below
             with faiss_threads(1 + len(queries) // _QUERIES_PER_THREAD):
-                places = np.sort(self._signs.search(signs, depth)[1], axis=1)
+                places = np.sort(self._signs.search(signs, depth, params=among)[1], axis=1)
         else:
-            _, places = self._index.search(queries, depth)
+            _, places = self._index.search(queries, depth, params=among)
         # Scored again pair by pair: the last bits of the search's own scores depend on the size of the batch.
         return self.rows[places], self._products(queries, places)
 

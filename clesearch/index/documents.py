@@ -9,7 +9,11 @@ from typing import IO, Any, Self
 
 import numpy as np
 
+from clesearch.documents.details import fields_in, restored
+from clesearch.documents.document import Document
 from clesearch.formats.lines import read_list, write_list
+from clesearch.index.field_values import FieldValuesWriter
+from clesearch.index.stored_details import Details, DetailsWriter, load_details
 from clesearch.support.arrays import Ints, load_mapped, save_array, save_blocks, spans
 
 _BLOCK_DOCUMENTS = 10_000
@@ -33,6 +37,8 @@ class Documents:
     """In words. A title is a first line that is short, and has more lines below it."""
     text: Callable[[int], str] = _no_text
     stored_tie_order: Ints | None = None
+    details: Details | None = None
+    """None if no document has a title, fields or pages."""
 
     @classmethod
     def load(cls, folder: Path, text: Callable[[int], str] = _no_text) -> Self:
@@ -41,7 +47,9 @@ class Documents:
         )
         has_titles = (folder / "title-sizes.npy").exists()  # format 1 has none
         title_sizes = load_mapped(folder / "title-sizes.npy") if has_titles else np.zeros(len(lengths), np.uint8)
-        return cls(read_list(folder / "docids"), tokens, offsets, lengths, title_sizes, text, ties)
+        return cls(
+            read_list(folder / "docids"), tokens, offsets, lengths, title_sizes, text, ties, load_details(folder)
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Documents"]) -> Self:
@@ -51,7 +59,11 @@ class Documents:
             np.concatenate([part.lengths for part in parts]),
         )
         title_sizes = np.concatenate([part.title_sizes for part in parts])
-        return cls([docid for part in parts for docid in part.docids], tokens, offsets, lengths, title_sizes)
+        docids = [docid for part in parts for docid in part.docids]
+        details: Details | None = None
+        if any(part.details for part in parts):
+            details = [each for part in parts for each in part.all_details()].__getitem__
+        return cls(docids, tokens, offsets, lengths, title_sizes, details=details)
 
     def __len__(self) -> int:
         return len(self.docids)
@@ -64,6 +76,12 @@ class Documents:
     @cached_property
     def row_of(self) -> dict[str, int]:
         return dict(zip(self.docids, range(len(self)), strict=True))
+
+    def stored(self, row: int, language: str | None = None) -> Document:
+        return restored(self.docids[row], self.text(row), self.details(row) if self.details else b"", language)
+
+    def all_details(self) -> list[bytes]:
+        return list(map(self.details, range(len(self)))) if self.details else [b""] * len(self)
 
     def words_of(self, row: int) -> Ints:
         return self.tokens[self.offsets[row] : self.offsets[row + 1]]
@@ -81,7 +99,9 @@ class Documents:
         sizes = self.sizes(rows)
         docids = list(map(self.docids.__getitem__, rows.tolist()))
         tokens = self.tokens[spans(self.offsets[rows], sizes)]
-        return Documents(docids, tokens, np.append(0, np.cumsum(sizes)), self.lengths[rows], self.title_sizes[rows])
+        offsets, of_all = np.append(0, np.cumsum(sizes)), self.details
+        details = (lambda row: of_all(int(rows[row]))) if of_all else None
+        return Documents(docids, tokens, offsets, self.lengths[rows], self.title_sizes[rows], details=details)
 
     def blocks(self, rows: Ints | None = None) -> Iterator["Documents"]:
         """These rows, or all, in parts of bounded size."""
@@ -110,8 +130,9 @@ def _by_falling_id(docids: Sequence[str]) -> Ints:
 class DocumentsWriter:
     """The words wait in the file `spool`, since their final numbers are known only at the end."""
 
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
+    def __init__(self, folder: Path, spool: IO[bytes]) -> None:
+        self._folder, self._spool = folder, spool
+        self._details, self._field_values = DetailsWriter(folder), FieldValuesWriter()
         self._docids: list[str] = []
         self._sizes: list[Ints] = []
         self._lengths: list[Ints] = []
@@ -121,13 +142,21 @@ class DocumentsWriter:
         return len(self._docids)
 
     def add(self, block: Documents) -> None:
+        details = block.all_details()
+        self._details.add(details)
+        if block.details:
+            for row, each in enumerate(details, len(self)):
+                self._field_values.add(row, fields_in(each))
         self._docids += block.docids
         self._sizes.append(np.diff(block.offsets))
         self._lengths.append(block.lengths)
         self._title_sizes.append(block.title_sizes)
         self._spool.write(block.tokens.tobytes())
 
-    def write(self, folder: Path, new_number: Ints) -> None:
+    def write(self, new_number: Ints) -> None:
+        folder = self._folder
+        self._details.write()
+        self._field_values.write(folder)
         offsets = np.cumsum(np.concatenate([[0], *self._sizes]))
         self._spool.seek(0)
         pieces = iter(lambda: self._spool.read(4 * _BLOCK_TOKENS), b"")

@@ -1,10 +1,11 @@
 """What search asks of the place where the documents are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from clesearch.documents.filters import Filter
 from clesearch.index.documents import Documents
 from clesearch.lucene.query import WeightedQuery
 from clesearch.support.arrays import Floats, Ints
@@ -27,16 +28,20 @@ class Found(NamedTuple):
     """What the rows refer to: the whole collection, or only the hits."""
 
 
+class Prepare(Protocol):
+    def __call__(self, query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]: ...
+
+
 class Engine(NamedTuple):
-    prepare: Callable[[WeightedQuery, int], Callable[[], Found]]
-    """Prepares the search for at least so many best matches, which another thread may then run."""
+    prepare: Prepare
+    """Prepares the search for at least so many best matches that pass, which another thread may then run."""
     batch_limit: int = 1 << 30
     """How many searches may be under way at once."""
 
 
 class DocumentVectors(Protocol):
-    def nearest(self, queries: Floats, depth: int, exact: bool) -> list[Listed]:
-        """For each query, at least the `depth` documents with the highest cosine; none if they cannot be searched."""
+    def nearest(self, queries: Floats, depth: int, exact: bool, filters: Sequence[Filter] = ()) -> list[Listed]:
+        """For each query, at least the `depth` nearest documents that pass; none if they cannot be searched."""
 
     def of(self, documents: Documents, rows: Ints) -> Floats:
         """Of length 1; zeros for a document without a vector."""

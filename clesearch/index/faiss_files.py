@@ -114,6 +114,12 @@ def read_flat(path: Path, binary: bool = False) -> Any:
     return read(_name(path), faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
 
 
+def only(is_allowed: NDArray[np.bool_]) -> Any:
+    """Parameters that keep a search to some rows."""
+    faiss = load_faiss()
+    return faiss.SearchParameters(sel=faiss.IDSelectorBitmap(np.packbits(is_allowed, bitorder="little")))
+
+
 def flat_rows(path: Path, rows: int, width: int, dtype: type) -> NDArray[Any]:
     """The rows of a flat index, as an array."""
     values = np.memmap(path, np.uint8, "r")[path.stat().st_size - rows * width * np.dtype(dtype).itemsize :]

@@ -1,9 +1,12 @@
 """An index on this machine: Lucene for the terms, and faiss for the document vectors."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
+from clesearch.documents.document import Document
+from clesearch.documents.filters import Filter
 from clesearch.index.adopted import reopen_adopted
 from clesearch.index.dense import DenseIndex, Weighting, write_dense
 from clesearch.index.documents import Documents
@@ -15,6 +18,7 @@ from clesearch.lucene.jvm import java_errors_as
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.lucene.reader import LuceneReader
 from clesearch.space.base import Space
+from clesearch.support.arrays import Flags
 from clesearch.support.closable import forget
 from clesearch.support.errors import AnyPath
 
@@ -44,8 +48,8 @@ class LocalIndex(Index):
     def engine(self, similarity: Dirichlet | BM25, field: str) -> Engine:
         lucene = LuceneEngine(self.lucene, similarity, field)
 
-        def prepare(query: WeightedQuery, depth: int) -> Callable[[], Found]:
-            best = partial(with_whole_ties, lucene.prepare(query), depth, self.size)
+        def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
+            best = partial(with_whole_ties, lucene.prepare(query, filters), depth, self.size)
             return lambda: Found(*best(), self.documents)
 
         return Engine(prepare)
@@ -53,11 +57,25 @@ class LocalIndex(Index):
     def text(self, docid: str) -> str:
         return self.lucene.text(self.documents.row_of[docid])
 
+    def stored(self, docid: str) -> Document:
+        return self.documents.stored(self.documents.row_of[docid], self.language.code)
+
+    def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
+        return self.field_values.counts(self._passing(tuple(filters)) if filters else None)
+
+    @cached_property
+    def _passing(self) -> Callable[[tuple[Filter, ...]], Flags]:
+        """Remembered, since the topics of a run and the pages of a result share their filters."""
+        return lru_cache(maxsize=8)(self.lucene.passing)
+
+    def _load_dense(self, folder: Path) -> DenseIndex:
+        return DenseIndex(folder, lambda filters: self._passing(tuple(filters)))
+
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
         lexicon = self.lexicon(space)
         encode, dimension = weighting.encoder(self.vocabulary, lexicon), lexicon.vectors.shape[1]
         return self.part(
-            space, weighting.name, DenseIndex, lambda new: write_dense(new, self.documents, encode, dimension)
+            space, weighting.name, self._load_dense, lambda new: write_dense(new, self.documents, encode, dimension)
         )
 
     def whitened(self, space: Space) -> DenseIndex:
@@ -65,7 +83,7 @@ class LocalIndex(Index):
         return self.part(
             space,
             "whitened",
-            DenseIndex,
+            self._load_dense,
             lambda new: write_dense(new, self.documents, whitening.vectors, len(whitening.centre), compressed=True),
         )
 
@@ -73,4 +91,4 @@ class LocalIndex(Index):
         if "lucene" in vars(self):
             self.lucene.close()
         super().close()
-        forget(self, "documents", "vocabulary", "_parts")
+        forget(self, "documents", "vocabulary", "_parts", "_passing", "field_values")

@@ -4,13 +4,15 @@ import logging
 import os
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import orjson
 
+from clesearch.documents.document import Document
+from clesearch.documents.filters import Filter
 from clesearch.formats.manifest import ManifestFile, listing_in
 from clesearch.index.affixes import Affixes, write_affixes
 from clesearch.index.analysis import PAPERS, make_analysis
@@ -18,6 +20,7 @@ from clesearch.index.centred import CentredWords, QuerySide, write_centred_words
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
 from clesearch.index.engine import DocumentVectors, Engine
+from clesearch.index.field_values import FieldValues
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.handicaps import Handicaps, write_handicaps
 from clesearch.index.lexicon import Embedder, Lexicon, word_embedder, write_lexicon
@@ -70,6 +73,8 @@ class Index(ABC):
         self._build, self._encoded_words = self.manifest["build"], self.manifest["encoded_words"]
         self._fingerprints = fingerprints_of(self.manifest["space"])
         self.vocabulary = self._load(self.folder / "corpus", lambda folder: Vocabulary(folder, self.size))
+        self.field_values = self._load(self.folder / "corpus", FieldValues)
+        self.field_names = self.field_values.names
         self._parts: dict[Path, object] = {}
         self._identities: dict[Path, str | None] = {}
 
@@ -82,6 +87,14 @@ class Index(ABC):
     @abstractmethod
     def text(self, docid: str) -> str:
         """Raises `KeyError` for an unknown id."""
+
+    @abstractmethod
+    def stored(self, docid: str) -> Document:
+        """With the index's language. Raises `KeyError` for an unknown id."""
+
+    @abstractmethod
+    def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
+        """For each field with few values, how many of the documents that pass have each value."""
 
     @abstractmethod
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex: ...

@@ -20,6 +20,8 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock
 
+from clesearch.documents.batch import Batch
+from clesearch.documents.document import Document
 from clesearch.formats.collection import paths_of, read_collection
 from clesearch.formats.fields import Fields, document_fields
 from clesearch.formats.ids import claim_id
@@ -94,14 +96,14 @@ def update_index(
                     writer.delete(present)
                     is_kept[[row_of[docid] for docid in present]] = False
 
-                def replace(docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> None:
-                    if both := deleted.intersection(docids):
+                def replace(batch: Batch) -> None:
+                    if both := deleted.intersection(batch.docids):
                         raise InputError(f"the document {min(both)!r} is to be both added and deleted")
-                    drop(docids)
-                    writer.add(docids, texts, terms)
+                    drop(batch.docids)
+                    writer.add(batch)
 
                 drop(deleted)
-                new = list(counted(records, replace, counter))
+                new = list(counted((Document(*record) for record in records), replace, counter))
                 given, gone = sum(map(len, new)), int((~is_kept).sum())
                 if not given and not is_kept.any():
                     raise InputError("that would leave no documents; delete the folder instead", index)

@@ -1,14 +1,16 @@
 """Scoring weighted queries with Lucene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 import orjson
 
+from clesearch.documents.filters import Filter
 from clesearch.lucene.analysis import configure
-from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, has_lucene_9, java, lucene
+from clesearch.lucene.filters import filter_query
+from clesearch.lucene.jvm import JAVA_LOCK, bind, has_lucene_9, java, lucene
 from clesearch.lucene.query import BM25, Clause, Dirichlet, WeightedQuery
 from clesearch.lucene.reader import LuceneReader
 from clesearch.support.arrays import Floats, Ints
@@ -22,24 +24,25 @@ class LuceneEngine:
 
     def __init__(self, reader: LuceneReader, similarity: Dirichlet | BM25, field: str) -> None:
         with JAVA_LOCK:
-            searcher = lucene("search.IndexSearcher")(cast(reader.java, "org.apache.lucene.index.IndexReader"))
+            searcher = reader.new_searcher()
             name = "BM25Similarity" if isinstance(similarity, BM25) else "LMDirichletSimilarity"
             searcher.setSimilarity(lucene(f"search.similarities.{name}")(*map(float, similarity)))
-            lucene("search.IndexSearcher").setMaxClauseCount(_LARGEST_INT)  # the searcher limits a query's length
-            self._should = lucene("search.BooleanClause$Occur").SHOULD
+            occur = lucene("search.BooleanClause$Occur")
+            self._should, self._must, self._filter, self._must_not = (
+                occur.SHOULD,
+                occur.MUST,
+                occur.FILTER,
+                occur.MUST_NOT,
+            )
             self._to_json = _json_writer()
         self._search = bind(searcher, "org.apache.lucene.search.IndexSearcher", "search", _SEARCH)
         self._rows_of = reader.rows_of
         self._word_query = lru_cache(maxsize=1 << 16)(partial(_word_query, field))
 
-    def prepare(self, query: WeightedQuery) -> Callable[[int], tuple[Ints, Floats]]:
+    def prepare(self, query: WeightedQuery, filters: Sequence[Filter] = ()) -> Callable[[int], tuple[Ints, Floats]]:
         """A function from a depth to the rows and scores of that many best documents, best first."""
         with JAVA_LOCK:
-            builder = lucene("search.BooleanQuery$Builder")()
-            for clause in query:
-                if clause.terms:
-                    builder.add(self._clause_query(clause), self._should)
-            built = builder.build()
+            built = self._restricted(self._scoring(query), query, filters)
 
         def best(depth: int) -> tuple[Ints, Floats]:
             # Reading hits one by one through pyjnius takes ten times as long as finding them.
@@ -50,7 +53,29 @@ class LuceneEngine:
 
         return best
 
+    def _scoring(self, query: WeightedQuery) -> Any:
+        builder = lucene("search.BooleanQuery$Builder")()
+        for clause in query:
+            if clause.terms and clause.role != "excluded":
+                builder.add(self._clause_query(clause), self._should)
+        return builder.build()
+
+    def _restricted(self, scoring: Any, query: WeightedQuery, filters: Sequence[Filter]) -> Any:
+        """Restrictions stand outside the query that scores, so the hits that remain keep their scores to the bit."""
+        restricting = [clause for clause in query if clause.role != "optional"]
+        if not restricting and not filters:
+            return scoring
+        builder = lucene("search.BooleanQuery$Builder")()
+        builder.add(scoring, self._must)
+        for clause in restricting:
+            builder.add(self._clause_query(clause), self._filter if clause.role == "required" else self._must_not)
+        if filters:
+            builder.add(filter_query(filters), self._filter)
+        return builder.build()
+
     def _clause_query(self, clause: Clause) -> Any:
+        if not clause.terms:
+            return lucene("search.BooleanQuery$Builder")().build()  # matches nothing
         query = self._word_query(tuple(clause.terms.items()))
         return query if clause.boost == 1 else lucene("search.BoostQuery")(query, float(clause.boost))
 

@@ -7,6 +7,8 @@ CONTENTS = "contents"
 """The field of Pyserini's terms."""
 WORDS = "words"
 """The field of our own."""
+KEYWORDS = "keywords"
+"""The field that filters are tested on."""
 
 
 class Clause(NamedTuple):

@@ -2,17 +2,19 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
 
+from clesearch.documents.filters import Filter
 from clesearch.formats.fields import DOCUMENT_FIELDS
 from clesearch.formats.names import plain_name
-from clesearch.lucene.jvm import JAVA_LOCK, bind, lucene, open_directory
-from clesearch.support.arrays import Ints
+from clesearch.lucene.filters import filter_query
+from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, lucene, open_directory
+from clesearch.support.arrays import Flags, Ints
 
 _MARKUP = re.compile(r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[/!?]?[a-z][^<>]*>", re.I | re.S)
 
@@ -55,6 +57,28 @@ class LuceneReader:
         with JAVA_LOCK:
             return int(self.java.docFreq(lucene("index.Term")("contents", term)))
 
+    def new_searcher(self) -> Any:
+        with JAVA_LOCK:
+            lucene("search.IndexSearcher").setMaxClauseCount(2**31 - 1)  # our searcher limits a query's length
+            return lucene("search.IndexSearcher")(cast(self.java, "org.apache.lucene.index.IndexReader"))
+
+    def passing(self, filters: Sequence[Filter]) -> Flags:
+        """For each row, whether its document passes."""
+        flags = []
+        with JAVA_LOCK:
+            searcher = self.new_searcher()
+            query = searcher.rewrite(filter_query(filters))
+            weight = searcher.createWeight(query, lucene("search.ScoreMode").COMPLETE_NO_SCORES, 1.0)
+            for leaf in self.java.leaves().toArray():
+                size = leaf.reader().maxDoc()
+                bits = lucene("util.FixedBitSet")(size)
+                if (scorer := weight.scorer(leaf)) is not None:
+                    signature = "(Lorg/apache/lucene/search/DocIdSetIterator;)V"
+                    bind(bits, "org.apache.lucene.util.FixedBitSet", "or", signature)(scorer.iterator())
+                flags.append(_flags(bits.getBits(), size))
+        passes = np.concatenate(flags)
+        return passes if self._numbers is None else passes[self._numbers]
+
     def close(self) -> None:
         with JAVA_LOCK:
             self.java.close()
@@ -67,8 +91,13 @@ class LuceneReader:
         for leaf in self.java.leaves().toArray():
             size, live = leaf.reader().maxDoc(), leaf.reader().getLiveDocs()
             words = [-1] * (size // 64 + 1) if live is None else lucene("util.FixedBitSet").copyOf(live).getBits()
-            flags.append(np.unpackbits(np.array(words, "<i8").view(np.uint8), count=size, bitorder="little"))
+            flags.append(_flags(words, size))
         return np.flatnonzero(np.concatenate(flags))
+
+
+def _flags(words: Sequence[int], size: int) -> Flags:
+    """From the words of a `FixedBitSet`."""
+    return np.unpackbits(np.array(words, "<i8").view(np.uint8), count=size, bitorder="little").view(bool)
 
 
 def _text_of(document: Any) -> str | None:

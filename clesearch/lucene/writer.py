@@ -1,6 +1,6 @@
 """Writing a Lucene index that stock Pyserini can search."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -8,12 +8,16 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clesearch.documents.batch import Batch
+from clesearch.documents.details import fields_in
+from clesearch.documents.filters import keywords_of
 from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.jvm import JAVA_LOCK, bind, java, java_errors_as, lucene, open_directory, view
-from clesearch.lucene.query import CONTENTS, WORDS
+from clesearch.lucene.query import CONTENTS, KEYWORDS, WORDS
 
 _WRITER = "org.apache.lucene.index.IndexWriter"
 _LONGEST_TERM = 4096
+_OF_TEXT = "(Ljava/lang/String;Ljava/lang/CharSequence;Lorg/apache/lucene/index/IndexableFieldType;)V"
 _SETTERS = {"setStringValue": "(Ljava/lang/String;)V", "setBytesValue": "([B)V"}
 
 
@@ -23,7 +27,8 @@ def lucene_writer(folder: Path, analyzer: Analyzer) -> Iterator["LuceneWriter"]:
     with java_errors_as(OSError):
         with JAVA_LOCK:
             by_field = java("java.util.HashMap")()
-            by_field.put(WORDS, lucene("analysis.core.WhitespaceAnalyzer")(_LONGEST_TERM))
+            for name in (WORDS, KEYWORDS):
+                by_field.put(name, lucene("analysis.core.WhitespaceAnalyzer")(_LONGEST_TERM))
             wrapper = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")(analyzer.java, by_field)
             config = lucene("index.IndexWriterConfig")(wrapper)
             config.setRAMBufferSizeMB(256.0)
@@ -53,12 +58,13 @@ class LuceneWriter:
         self._writer, self._thread = writer, thread
         self._add = bind(writer, _WRITER, "addDocuments", "(Ljava/lang/Iterable;)J")
         self._merge, self._commit = bind(writer, _WRITER, "forceMerge", "(I)V"), bind(writer, _WRITER, "commit", "()J")
-        self._batches = cycle([_Batch(analyzer), _Batch(analyzer)])  # one is filled while Lucene reads the other
+        self._batches = cycle(
+            [_JavaBatch(analyzer), _JavaBatch(analyzer)]
+        )  # one is filled while the other is read
         self._running: Future[Any] | None = None
 
-    def add(self, docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> None:
-        """`terms` has each document's for the field `words`, with spaces between, if the index has that field."""
-        self._start(self._add, next(self._batches).filled(docids, texts, terms))
+    def add(self, batch: Batch) -> None:
+        self._start(self._add, next(self._batches).filled(batch))
 
     def delete(self, docids: Iterable[str]) -> None:
         """Of those that were added before."""
@@ -98,22 +104,28 @@ class _Fields(NamedTuple):
     words: Any
 
 
-class _Batch:
+class _JavaBatch:
     """Documents that are refilled, because making Java objects from Python costs more than indexing a sentence."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer
         self._fields: list[_Fields] = []
+        self._keywords: list[Any] = []
         self._as_field = view("org.apache.lucene.document.Field", _SETTERS)
         with JAVA_LOCK:
             self._documents = java("java.util.ArrayList")()
             self._empty = java("java.lang.String")("")
             self._contents_type, self._words_type = _text_type(not analyzer.rewrites), _text_type(False)
+            self._keywords_type = _keywords_type()
 
-    def filled(self, docids: Sequence[str], texts: Sequence[str], terms: Sequence[str] | None) -> Any:
+    def filled(self, batch: Batch) -> Any:
+        docids, texts, terms = batch.docids, batch.contents, batch.terms
+        keywords = [" ".join(keywords_of(fields_in(details))) if details else "" for details in batch.details]
         with JAVA_LOCK:
             while len(self._fields) < len(docids):
                 self._grow(has_words=terms is not None)
+            while any(keywords) and len(self._keywords) < len(docids):
+                self._add_keywords_field()
             documents = self._documents.subList(0, len(docids))
         for docid, text, fields in zip(docids, texts, self._fields, strict=False):
             fields.id.setStringValue(docid)
@@ -125,20 +137,27 @@ class _Batch:
                 fields.stored.setStringValue(text)
         for spaced, fields in zip(terms or (), self._fields, strict=False):
             fields.words.setStringValue(spaced)
+        for spaced, field in zip(keywords, self._keywords, strict=False):
+            field.setStringValue(spaced)
         return documents
 
+    def _add_keywords_field(self) -> None:
+        """Only once it is needed, so that a collection without fields does not pay for it."""
+        field = lucene("document.Field")(KEYWORDS, self._empty, self._keywords_type, signature=_OF_TEXT)
+        self._documents.get(len(self._keywords)).add(field)
+        self._keywords.append(self._as_field(field))
+
     def _grow(self, has_words: bool) -> None:
-        of_text = "(Ljava/lang/String;Ljava/lang/CharSequence;Lorg/apache/lucene/index/IndexableFieldType;)V"
         of_id = "(Ljava/lang/String;Ljava/lang/String;Lorg/apache/lucene/document/Field$Store;)V"
         stored = words = None
         if self._analyzer.rewrites:
             stored = lucene("document.StoredField")(CONTENTS, "", signature="(Ljava/lang/String;Ljava/lang/String;)V")
         if has_words:
-            words = lucene("document.Field")(WORDS, self._empty, self._words_type, signature=of_text)
+            words = lucene("document.Field")(WORDS, self._empty, self._words_type, signature=_OF_TEXT)
         fields = _Fields(
             id=lucene("document.StringField")("id", "", lucene("document.Field$Store").YES, signature=of_id),
             sort_key=lucene("document.BinaryDocValuesField")("id", lucene("util.BytesRef")()),
-            contents=lucene("document.Field")(CONTENTS, self._empty, self._contents_type, signature=of_text),
+            contents=lucene("document.Field")(CONTENTS, self._empty, self._contents_type, signature=_OF_TEXT),
             stored=stored,
             words=words,
         )
@@ -148,6 +167,13 @@ class _Batch:
                 document.add(field)
         self._documents.add(document)
         self._fields.append(_Fields._make(None if field is None else self._as_field(field) for field in fields))
+
+
+def _keywords_type() -> Any:
+    field_type = lucene("document.FieldType")()
+    field_type.setIndexOptions(lucene("index.IndexOptions").DOCS)
+    field_type.setOmitNorms(True)
+    return field_type
 
 
 def _text_type(is_stored: bool) -> Any:
