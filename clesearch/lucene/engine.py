@@ -70,7 +70,8 @@ class LuceneEngine:
         for clause in restricting:
             builder.add(self._clause_query(clause), self._filter if clause.role == "required" else self._must_not)
         if filters:
-            builder.add(filter_query(filters), self._filter)
+            passing = filter_query(filters)  # not within the call: pyjnius would send that to the inner builder
+            builder.add(passing, self._filter)
         return builder.build()
 
     def _clause_query(self, clause: Clause) -> Any:

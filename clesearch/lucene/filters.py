@@ -14,7 +14,8 @@ def filter_query(filters: Sequence[Filter]) -> Any:
         occur, builder = lucene("search.BooleanClause$Occur"), lucene("search.BooleanQuery$Builder")()
         builder.add(lucene("search.MatchAllDocsQuery")(), occur.FILTER)  # negations alone would match nothing
         for condition in conditions(filters):
-            builder.add(_any_of(condition), occur.MUST_NOT if condition.is_negated else occur.FILTER)
+            query = _any_of(condition)  # not within the call: pyjnius would send that to the inner builder
+            builder.add(query, occur.MUST_NOT if condition.is_negated else occur.FILTER)
         return builder.build()
 
 

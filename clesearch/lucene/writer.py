@@ -58,9 +58,7 @@ class LuceneWriter:
         self._writer, self._thread = writer, thread
         self._add = bind(writer, _WRITER, "addDocuments", "(Ljava/lang/Iterable;)J")
         self._merge, self._commit = bind(writer, _WRITER, "forceMerge", "(I)V"), bind(writer, _WRITER, "commit", "()J")
-        self._batches = cycle(
-            [_JavaBatch(analyzer), _JavaBatch(analyzer)]
-        )  # one is filled while the other is read
+        self._batches = cycle([_JavaBatch(analyzer), _JavaBatch(analyzer)])  # one is filled while the other is read
         self._running: Future[Any] | None = None
 
     def add(self, batch: Batch) -> None:
