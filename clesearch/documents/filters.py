@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from numbers import Real
 from typing import Any, NamedTuple
 
 import xxhash
@@ -15,7 +16,7 @@ from clesearch.support.errors import InputError
 
 OPERATORS = ("!=", "<=", ">=", "=", "<", ">")
 
-_FILTER = re.compile(f"(.*?)({'|'.join(OPERATORS)})(.*)", re.S)
+_FILTER = re.compile(f"(.*?)(==|{'|'.join(OPERATORS)})(.*)", re.S)
 _NUMBER = re.compile(r"[-+]?(\d{1,40}(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", re.A)
 _DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)([T ]\d\d:\d\d.*)?)?)?", re.A)
 
@@ -25,15 +26,20 @@ class Filter:
     field: str
     operator: str
     value: str | float | date
+    """Kept as text, so that 2020, 2020.0 and "2020" make equal filters."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.value, str | Real | date):
+            raise InputError(f"a filter on {self.field!r} needs one text, number or date, not {self.value!r}")
+        object.__setattr__(self, "field", _as_text(self.field))
+        object.__setattr__(self, "value", _as_text(self.value))
         if self.operator not in OPERATORS:
             raise InputError(f"unknown operator {self.operator!r} in a filter; choose from {' '.join(OPERATORS)}")
         if self.operator not in ("=", "!=") and not _ranges(self):
             raise InputError(f"the filter {str(self)!r} needs a number, or a date such as 2020, 2020-05 or 2020-05-17")
 
     def __str__(self) -> str:
-        return f"{self.field}{self.operator}{_as_text(self.value)}"
+        return f"{self.field}{self.operator}{self.value}"
 
 
 def parse_filter(text: str) -> Filter:
@@ -41,7 +47,7 @@ def parse_filter(text: str) -> Filter:
     match = _FILTER.fullmatch(text)
     if not match or not match[1].strip():
         raise InputError(f"expected a filter such as type=pdf, type!=pdf or year>=2020, not {text!r}")
-    return Filter(_as_text(match[1]), match[2], match[3].strip())
+    return Filter(match[1], match[2].replace("==", "="), match[3])
 
 
 class Range(NamedTuple):
@@ -64,10 +70,9 @@ def conditions(filters: Iterable[Filter]) -> list[Condition]:
     found = []
     alternatives: dict[str, list[str]] = {}
     for each in filters:
-        name = _as_text(each.field)
-        keyword = _keyword(name, _canonical(_as_text(each.value)))
+        keyword = _keyword(each.field, _canonical(str(each.value)))
         if each.operator == "=":
-            alternatives.setdefault(name, []).append(keyword)
+            alternatives.setdefault(each.field, []).append(keyword)
         elif each.operator == "!=":
             found.append(Condition(keywords=(keyword,), is_negated=True))
         else:
@@ -160,7 +165,7 @@ def _period(text: str) -> _Period | None:
 
 def _ranges(bound: Filter) -> tuple[Range, ...]:
     """A bound such as 2020 is both a number and a year."""
-    text = _canonical(_as_text(bound.value))
+    text = _canonical(str(bound.value))
     ranges = []
     if (number := _number(text)) is not None:
         ranges.append(_range(bound, "number", number, number))
@@ -179,8 +184,7 @@ def _range(bound: Filter, scale: str, first: float, last: float) -> Range:
         ">": (math.nextafter(last, math.inf), math.inf),
         ">=": (first, math.inf),
     }[bound.operator]
-    name = _as_text(bound.field)
-    return Range(_point(name, scale, lowest), _point(name, scale, highest))
+    return Range(_point(bound.field, scale, lowest), _point(bound.field, scale, highest))
 
 
 def _keyword(name: str, text: str) -> str:
