@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import quote
@@ -16,8 +16,8 @@ from clesearch.formats.records import Record, RecordReader
 from clesearch.support.errors import AnyPath, InputError
 
 FORMATS = ("jsonl", "tsv", "csv", "lines", "clef")
-
-_FORMAT_OF = {
+RECORD_FORMATS = ("jsonl", "tsv", "csv")
+FORMAT_OF = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tsv": "tsv", ".csv": "csv", ".txt": "lines",
     ".sgml": "clef", ".sgm": "clef",
 }  # fmt: skip
@@ -37,14 +37,33 @@ def read_collection(
 
     Without `encoding`, text is UTF-8, except in the `clef` format, where it depends on `language`.
     """
+    check_format(file_format)
+    sources = paths_of(source)
+    if (dataset := open_dataset(sources, fields)) is not None:
+        return dataset
+    # Settled before the first document is asked for, so that a wrong name fails at once.
+    root, paths = list_files(sources, files_in)
+    files = [(path, file_format or format_of(path)) for path in paths]
+    check_formats(files, root, fields, needs_ids)
+    return _documents(CollectionReader(root, fields, encoding, language, is_guessed=file_format is None), files)
+
+
+def check_format(file_format: str | None) -> None:
     if file_format is not None and file_format not in FORMATS:
         raise InputError(f"unknown format {file_format!r}; choose from {', '.join(FORMATS)}")
-    sources = paths_of(source)
-    if len(sources) == 1 and is_dataset(sources[0]):
-        if fields.named:
-            raise InputError(_NEEDS_RECORDS, sources[0])
-        return dataset_documents(sources[0])
-    # Settled before the first document is asked for, so that a wrong name fails at once.
+
+
+def open_dataset(sources: list[AnyPath], fields: Fields) -> Iterator[Record] | None:
+    """None if the sources are paths."""
+    if len(sources) > 1 or not is_dataset(sources[0]):
+        return None
+    if fields.named:
+        raise InputError(_NEEDS_RECORDS, sources[0])
+    return dataset_documents(sources[0])
+
+
+def list_files(sources: list[AnyPath], walk: Callable[[Path], Iterable[Path]]) -> tuple[Path, list[Path]]:
+    """What the sources have in common, which may be their one file, and all their files."""
     paths: list[Path] = []
     for root in map(Path, sources):
         if not root.exists():
@@ -52,19 +71,21 @@ def read_collection(
             raise InputError(
                 "a data set must be the only input" if is_dataset(root) else "no such file or folder", root
             )
-        if not (found := _files_in(root)):
+        if not (found := list(walk(root)) if root.is_dir() else [root]):
             raise InputError("holds no documents", root)
         paths += found
-    if len(sources) > 1:
-        root, paths = Path(os.path.commonpath(map(Path.absolute, map(Path, sources)))), list(map(Path.absolute, paths))
-    files = [(path, file_format or _format_of(path)) for path in paths]
+    if len(sources) == 1:
+        return root, paths
+    return Path(os.path.commonpath(Path(source).absolute() for source in sources)), list(map(Path.absolute, paths))
+
+
+def check_formats(files: list[tuple[Path, str]], root: Path, fields: Fields, needs_ids: bool) -> None:
     if needs_ids and (plain := [path for path, kind in files if kind == "lines"]):
         raise InputError(
             "its ids would be line numbers, which other documents may have; use JSONL, TSV or CSV", plain[0]
         )
-    if fields.named and all(kind in ("lines", "clef") for _, kind in files):
+    if fields.named and not any(kind in RECORD_FORMATS for _, kind in files):
         raise InputError(_NEEDS_RECORDS, root)
-    return _documents(root, files, fields, encoding, language, guessed=file_format is None)
 
 
 def paths_of(source: AnyPath | Sequence[AnyPath]) -> list[AnyPath]:
@@ -80,32 +101,50 @@ def paths_of(source: AnyPath | Sequence[AnyPath]) -> list[AnyPath]:
 
 def size_on_disk(sources: Iterable[AnyPath]) -> float:
     """In bytes. Infinite where it cannot be known, as for a pipe or a data set."""
-    files = [file for root in map(Path, sources) for file in _files_in(root)]
+    try:
+        files = [file for root in map(Path, sources) for file in files_in(root)]
+    except (InputError, OSError):  # which is for the reader to judge
+        return math.inf
     return sum(file.stat().st_size if file.is_file() else math.inf for file in files)
 
 
-def _documents(
-    root: Path, files: list[tuple[Path, str]], fields: Fields, encoding: str | None, language: str | None, guessed: bool
-) -> Iterator[Record]:
-    seen: set[str] = set()
-    clef, reader = ClefReader(encoding, language, seen), RecordReader(fields, encoding)
-    for path, file_format in files:
+class CollectionReader:
+    """Reads the files of one collection, among which no id may be repeated."""
+
+    def __init__(
+        self, root: Path, fields: Fields, encoding: str | None, language: str | None, is_guessed: bool
+    ) -> None:
+        self.root = root
+        self.seen: set[str] = set()
+        self.records = RecordReader(fields, encoding)
+        self._clef = ClefReader(encoding, language, self.seen)
+        self._fields, self._encoding, self._is_guessed = fields, encoding, is_guessed
+
+    def read(self, path: Path, file_format: str) -> Iterator[Record]:
         if file_format == "clef":
-            yield from clef.read(path)
+            yield from self._clef.read(path)
         elif file_format == "lines":
-            prefix = "" if path == root else _line_prefix(path.relative_to(root))
-            for position, (number, line) in enumerate(read_lines(path, encoding)):
-                if guessed and not position:
+            prefix = "" if path == self.root else _line_prefix(path.relative_to(self.root))
+            for position, (number, line) in enumerate(read_lines(path, self._encoding)):
+                if self._is_guessed and not position:
                     _refuse_other_format(line, path)
-                yield Record(claim_id(f"{prefix}{number}", seen, path, number), line)
+                yield Record(claim_id(f"{prefix}{number}", self.seen, path, number), line)
         else:
-            for number, row, choice in reader.read(path, file_format):
-                docid = claim_id(choice.id_of(row, path, number), seen, path, number)
+            for number, row, choice in self.records.read(path, file_format):
+                docid = claim_id(choice.id_of(row, path, number), self.seen, path, number)
                 yield Record(docid, choice.text_of(row, path, number))
-    if not seen:
-        raise InputError("holds no documents", root)
-    if missing := [name for name in fields.named if name not in reader.names]:
-        raise InputError(f"no document has {missing[0]}; found {', '.join(sorted(reader.names))[:200]}", root)
+
+    def check_found(self) -> None:
+        """Once all files are read."""
+        if not self.seen:
+            raise InputError("holds no documents", self.root)
+        self._fields.check_named(self.records.names, self.root)
+
+
+def _documents(reader: CollectionReader, files: list[tuple[Path, str]]) -> Iterator[Record]:
+    for path, file_format in files:
+        yield from reader.read(path, file_format)
+    reader.check_found()
 
 
 def _refuse_other_format(line: str, path: Path) -> None:
@@ -121,7 +160,7 @@ def _line_prefix(path: Path) -> str:
     return quote(name, errors="surrogateescape") + ":"
 
 
-def _files_in(root: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+def files_in(root: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     if not root.is_dir():
         return [root]
     if (place := root.resolve()) in above:
@@ -129,14 +168,14 @@ def _files_in(root: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     files: list[Path] = []
     for path in sorted(root.iterdir()):
         if not path.name.startswith(".") and extension(path) != ".dtd":
-            files += _files_in(path, (*above, place))
+            files += files_in(path, (*above, place))
     return files
 
 
-def _format_of(path: Path) -> str:
-    if extension(path) not in _FORMAT_OF:
+def format_of(path: Path) -> str:
+    if extension(path) not in FORMAT_OF:
         raise InputError(
             "the extension does not tell the format; leave it out, or pass --format jsonl, tsv, csv, lines or clef",
             path,
         )
-    return _FORMAT_OF[extension(path)]
+    return FORMAT_OF[extension(path)]

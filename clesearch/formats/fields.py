@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from clesearch.formats.names import DOCUMENT_IDS, plain_name
+from clesearch.formats.names import DOCUMENT_IDS, last_word, plain_name
 from clesearch.support.errors import AnyPath, InputError
 
 Row = Mapping[str, Any]
@@ -30,7 +30,7 @@ class Choice:
             "id": self.id,
             "title": " + ".join(self.titles),
             "text": " or ".join(" + ".join(group) for group in (*self.texts, self.spare) if group),
-            "not read": ", ".join(self.unread),
+            "not searched": ", ".join(self.unread),
         }
         return "; ".join(f"{part}: {names}" for part, names in parts.items() if names)
 
@@ -41,6 +41,9 @@ class Choice:
         if type(identifier) is float and identifier.is_integer() and abs(identifier) < _LARGEST_EXACT_FLOAT:
             return str(int(identifier))
         raise InputError(f"no id: {self.id} holds neither a string nor an exact whole number", path, number)
+
+    def title_of(self, row: Row, path: AnyPath, number: int) -> str:
+        return "\n".join(_without_repeats(_texts(row, self.titles, path, number)))
 
     def text_of(self, row: Row, path: AnyPath, number: int) -> str:
         """The title and the text, each on its own lines. Null counts as empty."""
@@ -64,6 +67,8 @@ class Fields:
     texts: tuple[tuple[str, ...], ...]
     unwanted: tuple[str, ...] = ()
     """Names of texts that mark a header, but are not read."""
+    vague: tuple[str, ...] = ()
+    """Names of a text in a header that has no better one."""
     named: tuple[str, ...] = ()
     """Those that the user gave, which must occur."""
     has_flags: bool = False
@@ -72,10 +77,31 @@ class Fields:
     def text_names(self) -> tuple[str, ...]:
         return (*self.titles, *(name for group in self.texts for name in group), *self.unwanted)
 
-    def choose(self, names: Collection[str], path: AnyPath, number: int) -> Choice:
+    def for_header(self, header: list[str]) -> "Fields":
+        """Where a header has no known text, or no known id, a name counts whose last word is a known one."""
+        endings = {plain_name(cell): last_word(cell) for cell in header}
+
+        def widened(known: tuple[str, ...], also: tuple[str, ...] = ()) -> tuple[str, ...]:
+            if not set(known).isdisjoint(self.named):
+                return known
+            return (*known, *(name for name, ending in endings.items() if ending in known or ending in also))
+
+        fields = self
+        if endings.keys().isdisjoint(self.text_names):
+            texts = tuple(widened(group, self.vague) for group in self.texts)
+            fields = replace(fields, titles=widened(self.titles), texts=texts, unwanted=widened(self.unwanted))
+        if endings.keys().isdisjoint(self.ids):
+            fields = replace(fields, ids=widened(self.ids))
+        return fields
+
+    def id_among(self, names: Collection[str], path: AnyPath, number: int) -> str:
         identifier = next((name for name in self.ids if name in names), None)
         if identifier is None:
             raise InputError(f"no id: {self._advice(self.ids, '--id-field', names)}", path, number)
+        return identifier
+
+    def choose(self, names: Collection[str], path: AnyPath, number: int) -> Choice:
+        identifier = self.id_among(names, path, number)
         titles = tuple(name for name in self.titles if name in names)
         free = [name for name in names if name not in titles and (name != identifier or name in self.text_choice)]
         groups = (tuple(name for name in group if name in free) for group in self.texts)
@@ -95,6 +121,10 @@ class Fields:
         """The names of the text, if the user gave them."""
         return self.texts[0] if set(self.texts[0]) <= set(self.named) else ()
 
+    def check_named(self, found: Collection[str], path: AnyPath) -> None:
+        if missing := [name for name in self.named if name not in found]:
+            raise InputError(f"no document has {missing[0]}; found {', '.join(sorted(found))[:200]}", path)
+
     def _advice(self, wanted: Sequence[str], flag: str, names: Collection[str]) -> str:
         fix = f", or choose with {flag}" if self.has_flags else ""
         return f"found {', '.join(names)[:200] or 'nothing'}; name a key or column {' or '.join(wanted[:3])}{fix}"
@@ -107,6 +137,7 @@ DOCUMENT_FIELDS = Fields(
         "contents", "abstract", "summary", "description", "text", "body", "content", "passage", "article", "paragraph",
         "inhalt", "beschreibung", "texte", "testo", "texto", "текст", "описание", "内容",
     ),),
+    vague=("document", "doc", "bezeichnung"),
     has_flags=True,
 )  # fmt: skip
 

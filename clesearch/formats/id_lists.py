@@ -1,21 +1,27 @@
-"""Lists of documents' ids: one on each line, or the id column of a table."""
+"""Lists of documents' ids: one on each line, the id column of a table, or the ids of JSON records."""
 
 import logging
 import re
 
-from clesearch.formats.fields import DOCUMENT_FIELDS, document_fields
+from clesearch.formats.fields import DOCUMENT_FIELDS, Choice, Fields, document_fields
 from clesearch.formats.ids import checked_id
-from clesearch.formats.lines import extension
+from clesearch.formats.json_objects import read_objects
+from clesearch.formats.lines import extension, read_head
 from clesearch.formats.names import column_names, is_prose
 from clesearch.formats.tables import filled_columns, read_table, read_top, rows_under
 from clesearch.support.errors import AnyPath, InputError
 
 log = logging.getLogger(__name__)
 
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
+
 
 def read_ids(path: AnyPath, encoding: str | None = None, id_field: str | None = None) -> list[str]:
     """The ids are to be deleted, so among several columns only a header can point them out."""
-    wanted = document_fields(id_field).ids
+    fields = document_fields(id_field)
+    if extension(path) in (".jsonl", ".ndjson", ".json") or _JSON_START.match(read_head(path)):
+        return _ids_of_objects(path, fields, encoding)
+    wanted = fields.ids
 
     def id_columns(row: list[str]) -> list[int]:
         if len(row) == 2 and is_prose(row[1]):
@@ -33,6 +39,8 @@ def read_ids(path: AnyPath, encoding: str | None = None, id_field: str | None = 
     if not (rows := [*read_top(table, id_columns, path), *table]):
         return []
     number, first = rows[0]
+    if _JSON_START.match(first[0].encode()):
+        raise InputError("holds JSON, whose ids are read only from a file named .jsonl", path, number)
     columns = id_columns(first) or filled_columns(rows)
     if len(columns) > 1:
         cause = (
@@ -47,4 +55,12 @@ def read_ids(path: AnyPath, encoding: str | None = None, id_field: str | None = 
     ids = [checked_id(row[column].strip(), path, line) for line, row in rows]
     if has_header:
         log.info("%s:%s: id: %s (column %s)", path, number, first[column].strip(), column + 1)
+    return ids
+
+
+def _ids_of_objects(path: AnyPath, fields: Fields, encoding: str | None) -> list[str]:
+    ids = []
+    for number, row in read_objects(path, fields, encoding, {}):
+        choice = Choice(fields.id_among(row, path, number))
+        ids.append(checked_id(choice.id_of(row, path, number), path, number))
     return ids

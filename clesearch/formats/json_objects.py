@@ -10,7 +10,7 @@ import orjson
 
 from clesearch.formats.fields import Fields
 from clesearch.formats.lines import read_lines
-from clesearch.formats.names import plain_name
+from clesearch.formats.names import by_plain_name, plain_name
 from clesearch.support.errors import AnyPath, InputError
 
 MAX_JSON_LENGTH = 200_000_000
@@ -25,14 +25,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_PLAIN_NAMES = 1000
 
 
-def read_objects(path: AnyPath, fields: Fields, encoding: str | None) -> Objects:
-    """Each object's line, and its values by plain name."""
+def read_objects(path: AnyPath, fields: Fields, encoding: str | None, spellings: dict[str, str]) -> Objects:
+    """Each object's line, and its values by plain name. `spellings` gains how each name was first written."""
     lines = read_lines(path, encoding)
     top = list(islice(lines, 2))
     is_lines = len(top) == 2 and not top[0][1].lstrip().startswith("[") and _starts_lines(top[0][1], top[1][1])
-    return (
-        _line_objects(chain(top, lines), fields, path) if is_lines else _file_objects(chain(top, lines), fields, path)
-    )
+    read = _line_objects if is_lines else _file_objects
+    return read(chain(top, lines), fields, path, spellings)
 
 
 def _starts_lines(first: str, second: str) -> bool:
@@ -40,7 +39,9 @@ def _starts_lines(first: str, second: str) -> bool:
     return not is_open or second.startswith("{")
 
 
-def _line_objects(lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPath) -> Objects:
+def _line_objects(
+    lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPath, spellings: dict[str, str]
+) -> Objects:
     plain: set[str] = set()  # names that are known to need no change
     for number, line in lines:
         try:
@@ -51,7 +52,7 @@ def _line_objects(lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPat
             if not plain.issuperset(value):
                 if len(plain) < _MAX_PLAIN_NAMES:
                     plain.update(name for name in value if name == plain_name(name))
-                value = {plain_name(name): item for name, item in value.items()}
+                value = by_plain_name(value, spellings)
             for name in fields.ids:
                 if name in value:
                     break
@@ -61,15 +62,17 @@ def _line_objects(lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPat
         value, end = _decode(line, _skip(_SPACE, line, 0), path, number)
         if line[end:].strip():
             raise InputError(f"not valid JSON (extra data, column {end + 1}); each line is one object", path, number)
-        yield number, _named(value, path, number)
+        yield number, _named(value, path, number, spellings)
 
 
-def _file_objects(lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPath) -> Objects:
+def _file_objects(
+    lines: Iterable[tuple[int, str]], fields: Fields, path: AnyPath, spellings: dict[str, str]
+) -> Objects:
     text = _whole_text(lines, path)
     number, counted = 1, 0
     for start, value in _file_values(text, fields, path):
         number, counted = number + text.count("\n", counted, start), start
-        yield number, _named(value, path, number)
+        yield number, _named(value, path, number, spellings)
 
 
 def _whole_text(lines: Iterable[tuple[int, str]], path: AnyPath) -> str:
@@ -127,10 +130,10 @@ def _decode(text: str, start: int, path: AnyPath, first_line: int) -> tuple[Any,
         raise InputError(cause, path, first_line + text.count("\n", 0, start)) from None
 
 
-def _named(value: Any, path: AnyPath, number: int) -> dict[str, Any]:
+def _named(value: Any, path: AnyPath, number: int, spellings: dict[str, str]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("not a JSON object; each record must be one", path, number)
     return {
-        plain_name(name): _SURROGATE.sub("\ufffd", item) if isinstance(item, str) else item
-        for name, item in value.items()
+        name: _SURROGATE.sub("\ufffd", item) if isinstance(item, str) else item
+        for name, item in by_plain_name(value, spellings).items()
     }

@@ -1,12 +1,15 @@
 """The names of columns and JSON keys."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 DOCUMENT_IDS = ("docid", "documentid", "docno", "pid", "corpusid")
 TOPIC_IDS = ("qid", "queryid", "topicid", "topic")
 
 _SEPARATOR = re.compile(r"(?<=.)[\s_.-]+")  # not the first character: an export may have both `id` and `_id`
+_WORD_BREAK = re.compile(r"[_.-]|(?<=[a-z]) ?(?=[A-Z])")
 _MAX_NAME_WORDS = 3
 
 
@@ -14,6 +17,20 @@ _MAX_NAME_WORDS = 3
 def plain_name(name: str) -> str:
     """`docid` for `Doc ID`, `doc_id` or `# doc-id`."""
     return _SEPARATOR.sub("", name.strip().lstrip("# ").lower())
+
+
+def by_plain_name(values: Mapping[str, Any], spellings: dict[str, str]) -> dict[str, Any]:
+    """`spellings` gains how each plain name was first written."""
+    row = {}
+    for name, value in values.items():
+        row[plain := plain_name(name)] = value
+        spellings.setdefault(plain, name)
+    return row
+
+
+def last_word(name: str) -> str:
+    """`text` for `query_text`, `queryText` or `Query Text`, but not for `some text`, which is more likely a text."""
+    return "" if is_prose(name) else plain_name(_WORD_BREAK.split(name.strip())[-1])
 
 
 def column_names(header: list[str]) -> list[str]:

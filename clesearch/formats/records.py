@@ -38,6 +38,8 @@ class RecordReader:
         self._reports: list[str] = []
         self.names: set[str] = set()
         """Of the keys and columns that have been met."""
+        self.spellings: dict[str, str] = {}
+        """How each plain name was first written."""
 
     def read(self, path: AnyPath, file_format: str) -> Entries:
         yield from self._objects(path) if file_format == "jsonl" else self._table(path, file_format)
@@ -46,7 +48,7 @@ class RecordReader:
 
     def _objects(self, path: AnyPath) -> Entries:
         choices: dict[tuple[str, ...], Choice] = {}
-        for number, row in read_objects(path, self._fields, self._encoding):
+        for number, row in read_objects(path, self._fields, self._encoding, self.spellings):
             if (choice := choices.get(names := tuple(row))) is None:
                 choice = self._fields.choose(names, path, number)
                 if len(choices) < _MAX_CHOICES:
@@ -66,7 +68,9 @@ class RecordReader:
             yield from self._bare_rows(top, rows, path)
             return
         names = column_names(first)
-        choice = self._header_choice(names, path, number)
+        choice = self._header_choice(first, path, number)
+        for name, cell in zip(names, first, strict=False):
+            self.spellings.setdefault(name, cell.strip() or name)
         self.names.update(names)
         self._report(choice, f"{path}:{number}")
         for number, row in rows_under(first, chain(top[1:], rows), path):
@@ -74,13 +78,14 @@ class RecordReader:
 
     def _is_header(self, row: list[str]) -> bool:
         """A header names a text. Unless it names the id too, its first cell stands for that, and has no digit."""
-        names, texts = [plain_name(cell) for cell in row], self._fields.text_names
-        if any(name in self._fields.ids for name in names):
-            return any(name in texts or name in self._fields.named for name in names)
+        fields = self._fields if _has_digit(row[0]) else self._fields.for_header(row)
+        names, texts = [plain_name(cell) for cell in row], fields.text_names
+        if any(name in fields.ids for name in names):
+            return any(name in texts or name in fields.named for name in names)
         return any(name in texts for name in names[1:]) and not _has_digit(next(filter(None, names)))
 
-    def _header_choice(self, names: list[str], path: AnyPath, number: int) -> Choice:
-        fields = self._fields
+    def _header_choice(self, header: list[str], path: AnyPath, number: int) -> Choice:
+        fields, names = self._fields.for_header(header), column_names(header)
         for name in (*fields.ids, *fields.text_names):
             if names.count(name) > 1:
                 raise InputError(f"two columns are called {name}", path, number)

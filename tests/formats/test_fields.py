@@ -53,7 +53,7 @@ def test_a_key_that_is_not_read_is_named_once_wherever_it_first_occurs(tmp_path,
     write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records)))
     write(tmp_path / "b.csv", "notes,id,text\nb,x,a\n")
     assert set(documents(tmp_path).values()) == {"a"}
-    assert said() == ["id: id; text: text; not read: notes"]
+    assert said() == ["id: id; text: text; not searched: notes"]
 
 
 def test_how_the_first_row_was_taken_is_said(tmp_path, said):
@@ -73,7 +73,7 @@ def test_how_the_first_row_was_taken_is_said(tmp_path, said):
 def test_named_fields(tmp_path, said, name, content):
     names = {"id_field": "Art.-Nr.", "title_field": "name", "text_field": ["Lang", "Kurz"]}
     assert documents(write(tmp_path / name, content), **names) == {"a": "Kopf\nzwei\neins"}
-    assert said() == ["id: artnr; title: name; text: lang + kurz; not read: id, text"]
+    assert said() == ["id: artnr; title: name; text: lang + kurz; not searched: id, text"]
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_named_fields_from_index_to_update(tmp_path, cli, space):
     flags = ("--id-field", "SKU", "--title-field", "Name", "--text-field", "Kurz", "Lang")
     parts = write(tmp_path / "a.csv", header + "1,2,Hund,Katze,Mond\n2,1,Haus,Tür,Dach\n")
     outcome = cli("index", *flags, input=parts, language="de", space=space, index=index)
-    assert outcome.code == 0 and "id: sku; title: name; text: kurz + lang; not read: nr" in outcome.err
+    assert outcome.code == 0 and "id: sku; title: name; text: kurz + lang; not searched: nr" in outcome.err
 
     new, gone = write(tmp_path / "b.csv", header + "1,3,Sonne,Stern,\n"), write(tmp_path / "c.csv", "Nr,SKU\n2,1\n")
     outcome = cli("update", *flags, index=index, input=new, delete_from=gone)
