@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import regex
 
+from clesearch.text.languages import LANGUAGES
+
 UNDETERMINED = "und"
 
 _PIECES = 4
@@ -42,17 +44,27 @@ def _detect(text: str) -> Detected:
     import pycld2
 
     text = _REFUSED.sub(" ", text)
-    is_reliable, letter_bytes, guesses = pycld2.detect(text, isPlainText=True)
+    # Without `bestEffort`, Russian that is a little like Bulgarian counts as no language at all.
+    _, letter_bytes, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
     if not (percents := _percents(guesses)):
-        percents = _percents(pycld2.detect(text, isPlainText=True, bestEffort=True)[2])
-        return Detected(next(iter(percents), UNDETERMINED), is_sure=False)
+        return Detected(UNDETERMINED, is_sure=False)
     code = next(iter(percents))
-    # Other languages' texts are full of English names, commands and untranslated passages. The reverse is rare.
     english = percents.pop("en", 0)
-    others = [other for other, percent in percents.items() if percent >= _MIN_PERCENT_BESIDE_ENGLISH]
-    code = others[0] if others else code
-    is_clear = percents.get(code, 0) + english >= _MIN_SURE_PERCENT
-    return Detected(code, is_reliable and is_clear and letter_bytes >= _MIN_SURE_BYTES)
+    # Other languages' texts are full of English names, commands and untranslated passages. The reverse is rare.
+    for other, percent in percents.items():
+        if code == "en" and other in LANGUAGES and percent >= _MIN_PERCENT_BESIDE_ENGLISH:
+            code = other
+    percent = english if code == "en" else percents[code]
+    is_clear = percent + (english if code != "en" else 0) >= _MIN_SURE_PERCENT
+    is_long = letter_bytes * percent / 100 >= _MIN_SURE_BYTES
+    return Detected(code, is_clear and is_long and _is_confirmed(text, code))
+
+
+def _is_confirmed(text: str, code: str) -> bool:
+    """`bestEffort` finds a language in any string of letters."""
+    import pycld2
+
+    return code in _percents(pycld2.detect(text, isPlainText=True)[2])
 
 
 def _percents(guesses: list[tuple[str, str, int, float]]) -> dict[str, int]:
