@@ -9,6 +9,7 @@ from pathlib import Path
 class Cause(StrEnum):
     IMAGE = "image"
     UNSUPPORTED = "unsupported type"
+    NO_COLLECTION = "no collection of ids and texts"
     ENCRYPTED = "encrypted"
     SCANNED = "scanned"
     EMPTY = "no text"
