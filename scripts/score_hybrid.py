@@ -1,96 +1,66 @@
-"""MAP of `hybrid` beside its baselines, and what each of its parts adds, as Markdown tables."""
+"""What each part of `hybrid` adds, and how it does on long documents, several languages and after updates."""
 
 import argparse
 import zlib
-from collections.abc import Callable
-from functools import cache
 from itertools import chain, zip_longest
 from random import Random
 from statistics import fmean
 
-from testbed import COLLECTIONS, Testbed, add_folders, print_row
+from score_targets import ROWS, topics_of
+from testbed import COLLECTIONS, LONG_WORDS, Testbed, add_folders, print_row
 
-from clesearch import Hit, Searcher, read_dictionary, update_index
+from clesearch import Hit, Searcher, update_index
 from clesearch.eval.measures import evaluate
 from clesearch.formats.collection import read_collection
 from clesearch.formats.qrels import Qrels, read_qrels
 from clesearch.formats.topics import read_topics
 from clesearch.search.models import COMPONENTS
+from clesearch.space import MINILM
 
-ROWS = [
-    *((collection, "auto") for collection in ("europarl-100k-de", "wikiqa", "packages-de")),
-    *((collection, "default") for collection in ("europarl-de", "europarl-it", "europarl-fi", "wikiqa")),
-    *((collection, "default") for collection in ("packages-de", "packages-it", "packages-ru")),
-]
-PARTS_ROWS = [("wikiqa", "auto"), ("europarl-de", "default"), ("packages-ru", "default")]
-OTHER_PAIRS = [("europarl-it", "de"), ("europarl-de", "fi"), ("europarl-fi", "it"), ("wikiqa", "ru")]
-PAPERS_MODELS = ("lm-un", "tbt-qt", "agg-add", "agg-idf", "ensemble")
+PARTS_ROWS = ("help-en-de", "help-de-en", "reports-fr-en", "wikiqa-en-de")
+RERANKED_ROWS = {"europarl-en-de": 150, "wikiqa-en-de": 60}
+"""With how many topics: the whole encoder is slow."""
 
 
-def results(testbed: Testbed) -> None:
-    @cache
-    def bm25(collection: str, space: str, machine: bool) -> float:
-        topics = testbed.machine_topics(collection) if machine else None
-        index, language = testbed.index(collection, space), COLLECTIONS[collection].language
-        return fmean(testbed.average_precisions(collection, index, language, topics, model="lm-un", similarity="bm25"))
-
-    columns = "Papers' best", "MT + BM25", "Human + BM25", "psq", "hybrid", "Tuning half", "Other half"
-    print_row("Collection", "Space", *columns, header=True)
-    for collection, space in ROWS:
-        index = testbed.index(collection, space)
-        best = max(fmean(testbed.average_precisions(collection, index, model=model)) for model in PAPERS_MODELS)
-        machine = bm25(collection, space, True) if COLLECTIONS[collection].language == "de" else ""
-        human = "" if collection.startswith("europarl") else bm25(collection, space, False)
-        psq, hybrid = (testbed.average_precisions(collection, index, model=model) for model in ("psq", "hybrid"))
-        halves = fmean(hybrid[::2]), fmean(hybrid[1::2])
-        print_row(collection, space, best, machine, human, fmean(psq), f"**{fmean(hybrid):.3f}**", *halves)
-
-
-def languages(testbed: Testbed) -> None:
-    print_row("Collection", "Topics", "Untranslated + BM25", "hybrid", header=True)
-    own = [(name, COLLECTIONS[name].language) for name in ("wikiqa", "packages-de", "packages-it", "packages-ru")]
-    for collection, language in OTHER_PAIRS + own:
-        index = testbed.index(collection, "default")
-        models = {"model": "lm-un", "similarity": "bm25"}, {}
-        print_row(
-            collection, language, *(fmean(testbed.average_precisions(collection, index, language, **m)) for m in models)
-        )
+def held_out(testbed: Testbed, name: str, most: int | None = None, **settings: object) -> float:
+    [row] = [row for row in ROWS if row.name == name]
+    topics, index = dict(list(topics_of(testbed, row, 1).items())[:most]), testbed.index(row.collection, row.space)
+    return fmean(testbed.average_precisions_of(topics, row.collection, index, row.query_language, **settings))
 
 
 def parts(testbed: Testbed) -> None:
-    print_row("hybrid", *(f"{collection}, {space}" for collection, space in PARTS_ROWS), header=True)
-    indexes = [(collection, testbed.index(collection, space)) for collection, space in PARTS_ROWS]
-
-    def row(label: str, settings_for: Callable[[str], dict[str, object] | None]) -> None:
-        cells = [(name, index, settings_for(COLLECTIONS[name].language)) for name, index in indexes]
-        print_row(
-            label,
-            *("" if s is None else fmean(testbed.average_precisions(name, index, **s)) for name, index, s in cells),
-        )
-
-    row("As it is", lambda _: {})
-    for part in COMPONENTS:
-        row(f"`--without {part}`", lambda _, part=part: {"without": [part]})
-    row("`--lambda 1`: no dense side", lambda _: {"lambda_": 1})
-    glossary = "dictionaries/en-{}.train-5k.tsv"
-    row("`--glossary` of 5,000 pairs", lambda code: {"glossary": read_dictionary(testbed.data / glossary.format(code))})
-    row("Both spaces", lambda code: {"space": ["default", testbed.space("auto")]} if code == "de" else None)
+    print_row("hybrid", *PARTS_ROWS, header=True)
+    changes = {f"`--without {part}`": {"without": [part]} for part in COMPONENTS}
+    for label, settings in {"As it is": {}, **changes, "`--lambda 1`: no dense side": {"lambda_": 1}}.items():
+        print_row(label, *(held_out(testbed, name, **settings) for name in PARTS_ROWS))
 
 
 def rerank(testbed: Testbed) -> None:
-    print_row("Collection", "Space", "hybrid", "`--rerank`", header=True)
-    for collection, space in ROWS:
-        index = testbed.index(collection, space)
-        print_row(
-            collection,
-            space,
-            *(fmean(testbed.average_precisions(collection, index, rerank=on)) for on in (False, True)),
-        )
+    print_row("Row", "Topics", "hybrid", "`--rerank`", "`--rerank` with MiniLM", header=True)
+    for name, most in RERANKED_ROWS.items():
+        print_row(name, most, *(held_out(testbed, name, most, rerank=model) for model in (None, True, MINILM)))
+
+
+def positions(testbed: Testbed) -> None:
+    """Each of `wikiqa`'s answers stands in a long document of its own, among passages that answer nothing."""
+    texts, relevant = dict(read_collection(testbed.data / COLLECTIONS["wikiqa"].documents)), testbed.relevant("wikiqa")
+    answers = sorted(set().union(*relevant.values()))
+    others = [text for docid, text in texts.items() if docid not in answers]
+    count = round(LONG_WORDS / fmean(len(text.split()) for text in others))
+    [row] = [row for row in ROWS if row.family == "wikiqa"]
+    print_row("The answer stands", "MRR", header=True)
+    for name, place in {"first": 0, "in the middle": count // 2, "last": count}.items():
+        rng, documents = Random(0), {}
+        for docid in answers:
+            passages = rng.sample(others, count)
+            documents[docid] = " ".join([*passages[:place], texts[docid], *passages[place:]])
+        index = testbed.index_of(f"answer-{place}", documents, "de")
+        print_row(name, fmean(testbed.average_precisions_of(topics_of(testbed, row, 1), "wikiqa", index, "en")))
 
 
 def merging(testbed: Testbed) -> None:
     """Each package is kept in one language. A hash picks which, so that the collections differ in size."""
-    codes = ("de", "it", "ru")
+    codes = ("de", "ru")
     texts = {code: dict(read_collection(testbed.data / COLLECTIONS[f"packages-{code}"].documents)) for code in codes}
     homes = {docid: [code for code in codes if docid in texts[code]] for code in codes for docid in texts[code]}
     home = {docid: listed[zlib.crc32(docid.encode()) % len(listed)] for docid, listed in homes.items()}
@@ -118,13 +88,13 @@ def merging(testbed: Testbed) -> None:
     print_row("Round robin", mean_precision({t: [Hit(h.docid, -n) for n, h in enumerate(in_turn[t])] for t in topics}))
     raw = {topic: sorted(chain(*(hits[topic] for hits in apart)), key=lambda hit: -hit.score) for topic in topics}
     print_row("By each index's own scores", mean_precision(raw))
-    print_row("`--index` three times", mean_precision(search(indexes)))
+    print_row("`--index` twice", mean_precision(search(indexes)))
 
 
 def updates(testbed: Testbed) -> None:
     """An index of a changed collection is brought to the real one: by 8%, short of recomputing its vectors."""
     print_row("Collection", "Space", "Fresh build", "After updates", header=True)
-    for collection, space in (("wikiqa", "auto"), ("packages-de", "default")):
+    for collection, space in (("wikiqa", "proc"), ("packages-de", "default")):
         texts = dict(read_collection(testbed.data / COLLECTIONS[collection].documents))
         judged = {
             docid for grades in read_qrels(testbed.data / COLLECTIONS[collection].qrels).values() for docid in grades
@@ -145,7 +115,7 @@ def updates(testbed: Testbed) -> None:
         print_row(collection, space, *(f"{fmean(testbed.average_precisions(collection, one)):.4f}" for one in both))
 
 
-TABLES = {table.__name__: table for table in (results, languages, parts, rerank, merging, updates)}
+TABLES = {table.__name__: table for table in (parts, rerank, positions, merging, updates)}
 
 
 def main() -> None:

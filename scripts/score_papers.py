@@ -7,8 +7,8 @@ from testbed import COLLECTIONS, Testbed, add_folders, print_row
 
 ROWS = [
     *((collection, "proc") for collection in ("europarl-de", "europarl-100k-de", "wikiqa", "packages-de")),
-    *((collection, "default") for collection in ("europarl-de", "europarl-it", "europarl-fi", "wikiqa")),
-    *((collection, "default") for collection in ("packages-de", "packages-it", "packages-ru")),
+    *((collection, "minilm") for collection in ("europarl-de", "europarl-it", "europarl-fi", "wikiqa")),
+    *((collection, "minilm") for collection in ("packages-de", "packages-it", "packages-ru")),
 ]
 COLUMNS: dict[str, dict[str, object]] = {
     **{model: {"model": model} for model in ("lm-un", "tbt-qt", "agg-add", "agg-idf", "ensemble")},

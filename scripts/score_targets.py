@@ -27,10 +27,6 @@ class Row(NamedTuple):
     def document_language(self) -> str:
         return COLLECTIONS[self.collection].language
 
-    @property
-    def pair(self) -> str:
-        return f"{self.query_language}→{self.document_language}"
-
 
 ROWS = [
     *(Row(f"help-en-{code}", f"help-{code}", "en", "help") for code in ("de", "fr", "ru", "tr", "ko", "ja", "zh")),
@@ -64,23 +60,27 @@ def topics_of(testbed: Testbed, row: Row, half: int | None = None) -> dict[str, 
 
 def print_scores(testbed: Testbed, row: Row, half: int | None) -> None:
     index, topics = testbed.index(row.collection, row.space), topics_of(testbed, row, half)
+    held_out = topics_of(testbed, row, 1)
 
-    def score(texts: dict[str, str], language: str, **settings: object) -> float:
-        return fmean(testbed.average_precisions_of(texts, row.collection, index, language, **settings))
+    def score(texts: dict[str, str], language: str, **settings: object) -> list[float | str]:
+        """On all these topics, and on those of them that are held out."""
+        precisions = testbed.average_precisions_of(texts, row.collection, index, language, **settings)
+        unseen = [value for topic, value in zip(texts, precisions, strict=True) if topic in held_out]
+        return [fmean(precisions), fmean(unseen) if unseen else ""]
 
     untranslated = score(topics, row.document_language, **BM25)
-    ours = [score(topics, row.query_language, model=model) for model in ("psq", "hybrid")]
-    human: float | str = ""
+    psq, hybrid = (score(topics, row.query_language, model=model) for model in ("psq", "hybrid"))
+    human: list[float | str] = ["", ""]
     if row.has_human:
         translated = testbed.topics(row.collection, row.document_language)
         human = score({topic: translated[topic] for topic in topics}, row.document_language, **BM25)
-    print_row(row.name, row.pair, len(topics), untranslated, *ours, human)
+    print_row(row.name, len(topics), untranslated[0], psq[0], hybrid[0], human[0], hybrid[1], human[1])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_folders(parser)
-    names = sorted({name for row in ROWS for name in (row.name, row.family)})
+    names = sorted({name for row in FITTING_ROWS for name in (row.name, row.family)})
     parser.add_argument("--rows", nargs="+", choices=names, metavar="NAME", help=f"only some of {', '.join(names)}")
     parser.add_argument(
         "--half", type=int, choices=(0, 1), help="only the topics for tuning (0), or those held out (1)"
@@ -88,8 +88,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     testbed = Testbed(arguments.data, arguments.work)
-    print_row("Row", "Pair", "Topics", "None", "psq", "hybrid", "Human", header=True)
-    for row in ROWS:
+    print_row("Row", "Topics", "None", "psq", "hybrid", "Human", "hybrid, held out", "Human, held out", header=True)
+    for row in FITTING_ROWS:
         if not arguments.rows or row.name in arguments.rows or row.family in arguments.rows:
             print_scores(testbed, row, arguments.half)
 

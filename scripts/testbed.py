@@ -175,10 +175,10 @@ class Testbed:
             *("--target-vectors", self.vectors("de"), "--target-language", "de"),
         ]
 
-    def space(self, name: str) -> Path | None:
-        """`default`, or an alignment method that is given the 5K dictionary."""
-        if name == "default":
-            return None
+    def space(self, name: str) -> Path | str:
+        """`default`, `minilm`, or an alignment method that is given the 5K dictionary."""
+        if name in ("default", "minilm"):
+            return name
         folder = self.work / f"space-{name}"
         if not folder.exists():
             dictionary = self.data / "dictionaries/en-de.train-5k.tsv"
