@@ -70,7 +70,7 @@ def conditions(filters: Iterable[Filter]) -> list[Condition]:
     found = []
     alternatives: dict[str, list[str]] = {}
     for each in filters:
-        keyword = _keyword(each.field, _canonical(str(each.value)))
+        keyword = _keyword(each.field, _read(str(each.value)).spelling)
         if each.operator == "=":
             alternatives.setdefault(each.field, []).append(keyword)
         elif each.operator == "!=":
@@ -86,11 +86,11 @@ def keywords_of(fields: Mapping[str, Any]) -> list[str]:
     for name, text in field_values(fields):
         if text is None:
             continue
-        text = _canonical(text)
-        keywords.append(_keyword(name, text))
-        if (number := _number(text)) is not None:
-            keywords.append(_point(name, "number", number))
-        if period := _period(text):
+        value = _read(text)
+        keywords.append(_keyword(name, value.spelling))
+        if value.number is not None:
+            keywords.append(_point(name, "number", value.number))
+        if period := value.period:
             keywords += [_keyword(name, wider) for wider in period.within]
             keywords.append(_point(name, "day", period.first_day))
             keywords.append(_point(name, "second", period.start))
@@ -117,16 +117,6 @@ def _as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _canonical(text: str) -> str:
-    """One spelling for equal numbers and equal moments. Whole numbers keep their digits: they are often codes."""
-    if text.lstrip("+-").isdigit():
-        return text
-    if (number := _number(text)) is not None:
-        return _as_text(number)
-    period = _period(text)
-    return period.moment.isoformat() if period and period.moment else text
-
-
 def _number(text: str) -> float | None:
     if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
         return number
@@ -142,7 +132,7 @@ class _Period(NamedTuple):
     """In seconds. A time without a zone is taken as UTC."""
     within: list[str]
     """The year, month and day that it is a part of."""
-    moment: datetime | None
+    is_moment: bool
 
 
 def _period(text: str) -> _Period | None:
@@ -159,18 +149,33 @@ def _period(text: str) -> _Period | None:
         last_day=int(f"{year}{month or '12'}{day or '31'}"),
         start=start.timestamp(),
         within=[text[:end] for end in (4, 7, 10) if end < len(text)],
-        moment=start if time else None,
+        is_moment=bool(time),
     )
+
+
+class _Value(NamedTuple):
+    spelling: str
+    """The same for equal numbers and for equal moments."""
+    number: float | None
+    period: _Period | None
+
+
+def _read(text: str) -> _Value:
+    number = _number(text)
+    if number is not None and not text.lstrip("+-").isdigit():  # whole numbers keep their digits: many are codes
+        text = _as_text(number)
+    period = _period(text)
+    return _Value(f"{period.start}s" if period and period.is_moment else text, number, period)
 
 
 def _ranges(bound: Filter) -> tuple[Range, ...]:
     """A bound such as 2020 is both a number and a year."""
-    text = _canonical(str(bound.value))
+    value = _read(str(bound.value))
     ranges = []
-    if (number := _number(text)) is not None:
-        ranges.append(_range(bound, "number", number, number))
-    if period := _period(text):
-        if period.moment:
+    if value.number is not None:
+        ranges.append(_range(bound, "number", value.number, value.number))
+    if period := value.period:
+        if period.is_moment:
             ranges.append(_range(bound, "second", period.start, period.start))
         else:
             ranges.append(_range(bound, "day", period.first_day, period.last_day))
