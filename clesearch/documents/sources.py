@@ -56,6 +56,7 @@ def read_documents(
 
     `language` only settles the encoding of CLEF's SGML. Files that cannot be read are added to `skipped`.
     `only` is asked about each file, of any kind, with its path and its `file_id`, and may have it passed over.
+    A file of records is read directly after the question.
     With `needs_ids`, a file whose ids would be line numbers is refused.
     """
     check_format(format)
@@ -111,9 +112,16 @@ def _documents(
     only: Callable[[Path, str], bool] | None,
 ) -> Iterator[Document]:
     folder = reader.root if reader.root.is_dir() else reader.root.parent
-    wanted = [(path, kind) for path, kind in files if only is None or only(path, file_id(path, folder))]
+    passed_over = []
+
+    def is_wanted(path: Path) -> bool:
+        if only is None or only(path, file_id(path, folder)):
+            return True
+        passed_over.append(path)
+        return False
+
     # Document files come together, so that they are read by one set of processes.
-    if paths := [path for path, kind in wanted if kind == _FILE]:
+    if paths := [path for path, kind in files if kind == _FILE and is_wanted(path)]:
         for item in read_files(paths, folder, encoding):
             if isinstance(item, Skipped):
                 skipped.append(item)
@@ -122,15 +130,17 @@ def _documents(
             else:
                 reader.seen.add(item.id)
                 yield item
-    for path, kind in wanted:
+    for path, kind in files:
+        if kind == _FILE or not is_wanted(path):
+            continue
         if kind == _STRAY:
             skipped.append(Skipped(file_id(path, folder), path, Cause.NO_COLLECTION))
         elif kind in RECORD_FORMATS:
             yield from file_records(reader, path, kind)
-        elif kind != _FILE:
+        else:
             for record in reader.read(path, kind):
                 yield Document(record.id, record.text)
-    if only is not None:  # what was passed over may hold the documents
+    if passed_over:  # these may hold the documents
         return
     if skipped and not reader.seen:
         raise InputError(f"holds no documents that can be read ({skipped[0].id}: {skipped[0].cause})", reader.root)

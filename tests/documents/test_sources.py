@@ -154,3 +154,12 @@ def test_ids_to_delete_come_from_json_records(tmp_path, name):
     assert read_ids(write(tmp_path, {name: RECORD + '{"id":7}\n'}) / name) == ["d1", "7"]
     with pytest.raises(InputError, match="no id"):
         read_ids(write(tmp_path, {name: '{"sku":"d1"}\n'}) / name)
+
+
+def test_a_file_of_records_is_read_directly_after_it_is_asked_about(tmp_path):
+    write(tmp_path, {"a.jsonl": RECORD, "b.csv": "id,text\nd2,Katze\n"})
+    events = []
+    for document in read_documents(tmp_path, only=lambda _, name: not events.append(name)):
+        events.append(document.id)
+    assert events == ["a.jsonl", "d1", "b.csv", "d2"]
+    assert list(read_documents(tmp_path, only=lambda *_: False)) == []
