@@ -14,7 +14,8 @@ _NAVIGATION = (
     ":is(header, footer, aside):not(:is(article, section, main, [role=main]) *, :has(h1)), "
     # What pages without those elements, and DocBook, Sphinx and Texinfo, call their navigation.
     "#nav, #navbar, #navigation, #menu, #sidebar, #footer, #toc, .nav, .navbar, .navigation, .breadcrumb, "
-    ".breadcrumbs, .navheader, .navfooter, .toc, .headerlink, .sphinxsidebar, .nav-panel, .skip-link"
+    ".breadcrumbs, .navheader, .navfooter, .toc, .headerlink, .sphinxsidebar, .nav-panel, .skip-link, "
+    ".list-of-tables, .list-of-figures, .list-of-examples"
 )
 _BLOCKS = frozenset(
     "address article aside blockquote br caption dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
