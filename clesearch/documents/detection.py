@@ -1,6 +1,11 @@
-"""The language that a text is written in, by Compact Language Detector 2, which has its tables built in."""
+"""The language that a text is written in.
 
-from typing import NamedTuple
+CLD2 is fast and tells the shares of several languages, but often cannot tell Russian from its neighbours. Where it is
+in doubt, the slower py3langid decides. Both have their tables built in.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
 
 import regex
 
@@ -12,7 +17,10 @@ _PIECES = 4
 _PIECE_LENGTH = 1000
 _MIN_SURE_BYTES = 50
 _MIN_PERCENT_BESIDE_ENGLISH = 15
-_MIN_SURE_PERCENT = 60
+_MIN_SURE_PERCENT = 80
+_MIN_SURE_PROBABILITY = 0.9
+_MIN_PROSE_BYTES = 60
+_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
 _REFUSED = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 _CODE_LINE = regex.compile(r"(?m)^[ -~]*(?:[=_{}<>$]|\w\(|[a-z][A-Z])[ -~]*$")
 _ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "nn": "no", "sr-ME": "sr"}
@@ -28,8 +36,16 @@ def detect(text: str) -> Detected:
     """Program code is left out, unless too little else remains."""
     sample = _sample(text)
     prose = _CODE_LINE.sub("", sample)
-    found = _detect(prose)
-    return found if found.is_sure or prose == sample else _detect(sample)
+    if len(prose.encode(errors="replace")) < _MIN_PROSE_BYTES:
+        prose = sample
+    prose = _REFUSED.sub(" ", prose)
+    quick = _by_cld2(prose)
+    if quick.is_sure or len(_NOT_LETTERS.sub("", prose).encode()) < _MIN_SURE_BYTES:
+        return quick
+    code, probability = _langid().classify(prose)
+    if code not in LANGUAGES:  # it takes lists of names for rare languages
+        return quick
+    return Detected(code, is_sure=probability >= _MIN_SURE_PROBABILITY)
 
 
 def _sample(text: str) -> str:
@@ -40,31 +56,27 @@ def _sample(text: str) -> str:
     return "\n".join(text[piece * step : piece * step + _PIECE_LENGTH] for piece in range(_PIECES))
 
 
-def _detect(text: str) -> Detected:
+def _by_cld2(text: str) -> Detected:
     import pycld2
 
-    text = _REFUSED.sub(" ", text)
-    # Without `bestEffort`, Russian that is a little like Bulgarian counts as no language at all.
-    _, letter_bytes, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
+    is_reliable, letter_bytes, guesses = pycld2.detect(text, isPlainText=True)
     if not (percents := _percents(guesses)):
-        return Detected(UNDETERMINED, is_sure=False)
+        percents = _percents(pycld2.detect(text, isPlainText=True, bestEffort=True)[2])
+        return Detected(next(iter(percents), UNDETERMINED), is_sure=False)
     code = next(iter(percents))
-    english = percents.pop("en", 0)
     # Other languages' texts are full of English names, commands and untranslated passages. The reverse is rare.
     for other, percent in percents.items():
         if code == "en" and other in LANGUAGES and percent >= _MIN_PERCENT_BESIDE_ENGLISH:
             code = other
-    percent = english if code == "en" else percents[code]
-    is_clear = percent + (english if code != "en" else 0) >= _MIN_SURE_PERCENT
-    is_long = letter_bytes * percent / 100 >= _MIN_SURE_BYTES
-    return Detected(code, is_clear and is_long and _is_confirmed(text, code))
+    is_clear = sum(percents.get(name, 0) for name in {code, "en"}) >= _MIN_SURE_PERCENT
+    return Detected(code, is_reliable and is_clear and letter_bytes >= _MIN_SURE_BYTES)
 
 
-def _is_confirmed(text: str, code: str) -> bool:
-    """`bestEffort` finds a language in any string of letters."""
-    import pycld2
+@cache
+def _langid() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return code in _percents(pycld2.detect(text, isPlainText=True)[2])
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def _percents(guesses: list[tuple[str, str, int, float]]) -> dict[str, int]:
