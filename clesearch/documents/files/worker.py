@@ -10,7 +10,8 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from clesearch.documents.document import Document
@@ -20,6 +21,7 @@ from clesearch.documents.files.reading import Job, read_file
 
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(float(sys.argv[1]))"
 _READY = "ready"
+_PIPE_BUFFER = 1 << 20  # each read has to win the GIL back from the thread that indexes
 
 
 class Worker:
@@ -64,7 +66,7 @@ class Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-c", _START, str(limits.MAX_SECONDS), *map(str, sys.path)]
-        process = self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process = self._process = subprocess.Popen(command, _PIPE_BUFFER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert process.stdout
         # Whatever the interpreter prints as it starts comes before this line.
         if not any(line.strip() == _READY.encode() for line in process.stdout):
@@ -84,15 +86,31 @@ def serve(max_seconds: float) -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             for job in pickle.load(sys.stdin.buffer):
-                # This watchdog needs no GIL, so it also ends a hang in native code.
-                faulthandler.dump_traceback_later(max_seconds, exit=True)
                 result: Document | Skipped | ImportError
                 try:
-                    result = read_file(job)
+                    with _dying_after(max_seconds):
+                        result = read_file(job)
                 except ImportError as error:
                     result = error
-                faulthandler.cancel_dump_traceback_later()
                 _send(result, answers)
+
+
+@contextmanager
+def _dying_after(seconds: float) -> Iterator[None]:
+    """Neither way needs the GIL, so a hang in native code ends too. The first costs a thread each time."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:
