@@ -12,7 +12,7 @@ import orjson
 from clesearch.documents.filters import Filter
 from clesearch.formats.fields import DOCUMENT_FIELDS
 from clesearch.formats.names import plain_name
-from clesearch.lucene.filters import filter_query
+from clesearch.lucene.filters import filter_cache, filter_query
 from clesearch.lucene.jvm import JAVA_LOCK, bind, cast, lucene, open_directory
 from clesearch.support.arrays import Flags, Ints
 
@@ -60,7 +60,9 @@ class LuceneReader:
     def new_searcher(self) -> Any:
         with JAVA_LOCK:
             lucene("search.IndexSearcher").setMaxClauseCount(2**31 - 1)  # our searcher limits a query's length
-            return lucene("search.IndexSearcher")(cast(self.java, "org.apache.lucene.index.IndexReader"))
+            searcher = lucene("search.IndexSearcher")(cast(self.java, "org.apache.lucene.index.IndexReader"))
+            searcher.setQueryCache(filter_cache())
+            return searcher
 
     def passing(self, filters: Sequence[Filter]) -> Flags:
         """For each row, whether its document passes."""
