@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from clesearch.align.methods import make_method
     from clesearch.align.pipeline import align_vectors, join_spaces
     from clesearch.cluster.build import build_cluster_index
+    from clesearch.documents.document import Document
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.index.build import build_index
     from clesearch.index.update import update_index
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AlignmentError",
     "ClusterError",
+    "Document",
     "Hit",
     "InputError",
     "Searcher",
@@ -36,6 +38,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Document": "documents.document",
     "Hit": "search.hit",
     "Searcher": "search.searcher",
     "build_index": "index.build",

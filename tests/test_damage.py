@@ -7,7 +7,7 @@ import pytest
 from support import VECTORS, save_space, scores, snapshot, write
 
 from clesearch import InputError, Searcher, open_space, update_index
-from clesearch.index.build import finish
+from clesearch.index.shard import finish
 from clesearch.index.store import Index
 from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
@@ -109,7 +109,7 @@ def test_file_that_is_damaged_during_an_update_gets_no_new_checksum(copies, monk
         path.write_bytes(flipped(path.read_bytes()))
         finish(built)
 
-    monkeypatch.setattr("clesearch.index.update.finish", damage_and_finish)
+    monkeypatch.setattr("clesearch.index.shard_update.finish", damage_and_finish)
     with pytest.raises(InputError, match=r"damaged .*\.fdt"):
         update_index(copies["index"], {"new": "hund"})
 

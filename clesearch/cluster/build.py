@@ -17,9 +17,9 @@ from clesearch.formats.records import Record
 from clesearch.index import ENCODED_WORDS
 from clesearch.index.adopted import is_lucene_index
 from clesearch.index.analysis import Analysis, analysis_for, make_analysis
-from clesearch.index.build import derive, new_manifest, space_for, write_corpus
 from clesearch.index.counting import WordCounter
 from clesearch.index.intake import counted
+from clesearch.index.shard import derive, new_manifest, space_for, write_corpus
 from clesearch.index.store import MANIFEST
 from clesearch.index.whitening import SAMPLE
 from clesearch.lucene.analysis import Analyzer, require_stemmer

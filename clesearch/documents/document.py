@@ -13,7 +13,7 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict)
     """JSON values by name. They are stored, returned and filtered by, but not searched."""
     language: str | None = None
-    """An ISO 639 code. Without one it is that of the collection, or else it is detected."""
+    """An ISO 639 code. Without one it is detected. A language that is given for the whole index overrides it."""
     pages: Sequence[int] = ()
     """Where in `text` each page starts, if the document has pages."""
 

@@ -51,12 +51,14 @@ def read_documents(
     only: Callable[[Path, str], bool] | None = None,
     *,
     needs_ids: bool = False,
+    on_records: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Document]:
     """The documents, streamed, with checked and unique ids.
 
     `language` only settles the encoding of CLEF's SGML. Files that cannot be read are added to `skipped`.
     `only` is asked about each file, of any kind, with its path and its `file_id`, and may have it passed over.
     A file of records is read directly after the question.
+    `on_records` gets the `file_id` of a file of records before its documents come.
     With `needs_ids`, a file whose ids would be line numbers is refused.
     """
     check_format(format)
@@ -78,7 +80,7 @@ def read_documents(
         files = _with_kinds(paths, sources, fields, encoding)
     check_formats(files, root, fields, needs_ids)
     reader = CollectionReader(root, fields, encoding, language, is_guessed=format is None)
-    return _documents(reader, files, encoding, [] if skipped is None else skipped, only)
+    return _documents(reader, files, encoding, [] if skipped is None else skipped, only, on_records)
 
 
 def _with_kinds(
@@ -110,6 +112,7 @@ def _documents(
     encoding: str | None,
     skipped: list[Skipped],
     only: Callable[[Path, str], bool] | None,
+    on_records: Callable[[str], None],
 ) -> Iterator[Document]:
     folder = reader.root if reader.root.is_dir() else reader.root.parent
     passed_over = []
@@ -133,6 +136,7 @@ def _documents(
     for path, kind in files:
         if kind == _FILE or not is_wanted(path):
             continue
+        on_records(file_id(path, folder))
         if kind == _STRAY:
             skipped.append(Skipped(file_id(path, folder), path, Cause.NO_COLLECTION))
         elif kind in RECORD_FORMATS:

@@ -49,11 +49,6 @@ def latex(text: str) -> str:
     return escaped.replace("\0", "{}")  # the dashes of a flag must not join
 
 
-def spreadsheet(text: str) -> str:
-    text = re.sub(r"[\r\n]+", " ", text).strip()
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
-
-
 def _latex_character(character: str) -> str:
     if character in _LATEX or character.isascii():
         return _LATEX.get(character, character)

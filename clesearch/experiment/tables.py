@@ -11,6 +11,7 @@ from typing import TypeVar
 from clesearch.eval.significance import TEST, Comparison, compare
 from clesearch.experiment import escape
 from clesearch.experiment.results import Cell, Results, Row
+from clesearch.support.spreadsheets import as_text
 
 Comparisons = Mapping[tuple[Row, str], Comparison]
 """Of the retrieval cells, by row and pair."""
@@ -271,5 +272,5 @@ def as_csv(results: Results, comparisons: Comparisons) -> str:
             against = (str(results.baseline), *test) if test else (None,) * (1 + len(Comparison._fields))
             fields = (kind, cell.pair, *cell.row, cell.lambda_, measure, cell.value, cell.published, *against)
             remarks = (cell.error, cell.note, " && ".join(cell.commands))
-            writer.writerow(escape.spreadsheet(f) if isinstance(f, str) else f for f in (*fields, *remarks))
+            writer.writerow(as_text(f) if isinstance(f, str) else f for f in (*fields, *remarks))
     return text.getvalue()

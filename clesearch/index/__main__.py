@@ -25,7 +25,7 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="FILE_OR_DIR",
         help="plain or compressed, or irds:ID; repeatable",
     )
-    add("--language", required=True, help="the documents' language, such as de")
+    add("--language", help="the documents' language, such as de (default: each one's own, or detected)")
     add("--index", required=True, metavar="DIR", help="the folder to write, or a name in the --cluster")
     add(
         "--space",
@@ -61,14 +61,18 @@ def run(arguments: argparse.Namespace) -> None:
     if "cluster" in remote:
         from clesearch.cluster.build import build_cluster_index
 
-        count = build_cluster_index(options.pop("input"), **options, **remote)
+        if not arguments.language:
+            raise InputError("an index in a cluster has one language; name it with --language")
+        count, languages = build_cluster_index(options.pop("input"), **options, **remote), ""
     elif remote:
         raise InputError("--shards and --replicas go with --cluster")
     else:
         from clesearch.index.build import build_index
+        from clesearch.index.collection import language_summary
 
         count = build_index(options.pop("input"), **options)
-    print(f"indexed {count:,} documents in {arguments.index}", file=sys.stderr)
+        languages = language_summary(arguments.index)
+    print(f"indexed {count:,} documents in {arguments.index}{languages}", file=sys.stderr)
 
 
 if __name__ == "__main__":

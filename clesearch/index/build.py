@@ -1,43 +1,29 @@
 """Building an index from a collection, or around a Pyserini index."""
 
-import logging
-import tempfile
-import uuid
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
-from typing import Any
 
 from clesearch.documents.document import Document
-from clesearch.formats.collection import paths_of, read_collection
+from clesearch.documents.sources import Source, read_documents
 from clesearch.formats.fields import document_fields
-from clesearch.formats.records import Record
-from clesearch.index import ENCODED_WORDS, NO_SPACE
-from clesearch.index.adopted import find_analyzer, is_lucene_index, open_adopted, reference_to_adopted, stored_records
-from clesearch.index.analysis import PAPERS, analysis_for, make_analysis
-from clesearch.index.counting import WordCounter
-from clesearch.index.documents import Documents, DocumentsWriter
-from clesearch.index.intake import counted
-from clesearch.index.local import LocalIndex
-from clesearch.index.store import MANIFEST, Index
-from clesearch.lucene.analysis import Analyzer, require_stemmer
-from clesearch.lucene.writer import LuceneWriter, lucene_writer
+from clesearch.index import ENCODED_WORDS
+from clesearch.index.adopted import is_lucene_index, reference_to_adopted
+from clesearch.index.collection import lay_out, moved, staged_index
+from clesearch.index.inputs import paths_in, reading_options, require_apart
+from clesearch.index.ledger import Survey, report_skipped
+from clesearch.index.routing import checked_against, require_languages, sorted_by_language
+from clesearch.index.shard import DETECTS, new_manifest, space_for, write_around, write_shard
+from clesearch.lucene.analysis import require_stemmer
 from clesearch.space.base import Space
-from clesearch.space.sources import SpaceSource, open_space, reference_to
-from clesearch.support.arrays import Ints
+from clesearch.space.sources import SpaceSource, reference_to
 from clesearch.support.errors import AnyPath, InputError
-from clesearch.support.staging import staged_folder
-from clesearch.text.languages import Language, find_language
-
-log = logging.getLogger(__name__)
-
-_OWN_NAMES = (MANIFEST.name, "lucene", "corpus", "forms", "dense", "update.lock")
+from clesearch.text.languages import find_language
 
 
 def build_index(
-    collection: AnyPath | Sequence[AnyPath],
+    collection: Source,
     index: AnyPath,
-    language: str,
+    language: str | None = None,
     *,
     space: SpaceSource = None,
     stemmer: str = "default",
@@ -49,105 +35,59 @@ def build_index(
     encoded_words: int = ENCODED_WORDS,
     overwrite: bool = False,
 ) -> int:
-    """Index files or folders, or adopt a Pyserini index, and return the number of documents.
+    """Index files, folders, `Document`s or mappings, or adopt a Pyserini index, and return the number of documents.
 
-    On any failure the folder `index` is as it was.
+    Without `language`, each document's is its own or detected. On any failure the folder `index` is as it was.
     """
-    found, target, sources = find_language(language), Path(index).resolve(), list(map(Path, paths_of(collection)))
+    given = None if language is None else find_language(language)
+    target, sources = Path(index).resolve(), paths_in(collection)
     require_stemmer(stemmer)
     require_apart(sources, index)
-    adopted = next(filter(is_lucene_index, sources), None)
+    if encoded_words < 1:
+        raise InputError(f"encoded_words must be at least 1, not {encoded_words}")
     fields = document_fields(id_field, title_field, text_field)
-    if adopted and (len(sources) > 1 or format or fields.named or stemmer != "default"):
-        raise InputError(
-            "a Pyserini index is adopted as it is: alone, and without --format, --stemmer or fields", adopted
+    if adopted := next(filter(is_lucene_index, sources), None):
+        if len(sources) > 1 or format or fields.named or stemmer != "default":
+            cause = "a Pyserini index is adopted as it is: alone, and without --format, --stemmer or fields"
+            raise InputError(cause, adopted)
+        if not given:
+            raise InputError("a Pyserini index has one language; name it with --language", adopted)
+        with staged_index(index, overwrite) as staging:
+            opened = space_for(space, given)
+            manifest = new_manifest(given, reference_to(opened, target) if opened else None, encoded_words)
+            return write_around(staging, adopted, manifest | {"adopted": reference_to_adopted(adopted, target)}, opened)
+
+    survey = Survey(
+        reading_options(
+            format=format, encoding=encoding, id_field=id_field, title_field=title_field, text_field=text_field
         )
-    records = iter(()) if adopted else read_collection(collection, format, encoding, language=found.code, fields=fields)
+    )
+    only = survey.is_to_read if any(map(Path.is_dir, sources)) else None
+    code, skipped = given.code if given else None, survey.ledger.skipped
+    documents = survey.noting(
+        read_documents(collection, format, encoding, code, fields, skipped, only, on_records=survey.start_records)
+    )
     with staged_index(index, overwrite) as staging:
-        opened = space_for(space, found)
-        manifest = new_manifest(found, reference_to(opened, target) if opened else None, encoded_words)
-        with ExitStack() as resources:
-            if adopted:
-                manifest["adopted"] = reference_to_adopted(adopted, target)
-                reader = resources.enter_context(closing(open_adopted(adopted)))
-                analyzer, records, writer = find_analyzer(reader, adopted, found), stored_records(reader, adopted), None
-            else:
-                analyzer = Analyzer(found, stemmer)
-                writer = resources.enter_context(lucene_writer(staging / "lucene", analyzer))
-            manifest["analysis"] = PAPERS if adopted else analysis_for(stemmer)
-            counter = WordCounter(make_analysis(manifest["analysis"], found, analyzer))
-            count = _take_in(staging, records, writer, counter)
-            manifest |= {"documents": count, "stemmer": analyzer.stemmer, "analyzer": analyzer.name}
-            built = LocalIndex(staging, unfinished=manifest)
-            derive(built, opened)  # while Lucene merges
-        finish(built)
+        opened = space_for(space, given)
+        if given:
+            manifest = new_manifest(given, reference_to(opened, target) if opened else None, encoded_words)
+            count = write_shard(staging, checked_against(documents, given), manifest, stemmer, opened)
+        else:
+            count = _write_shards(staging, target, documents, opened, stemmer, encoded_words)
+        survey.ledger.write(staging)
+    report_skipped(skipped, index)
     return count
 
 
-def finish(built: LocalIndex) -> None:
-    """Once Lucene's writer is closed."""
-    with closing(built):
-        if "adopted" not in built.manifest:
-            built.require_whole()
-    MANIFEST.write(built.folder, built.manifest)
-
-
-def staged_index(index: AnyPath, overwrite: bool) -> AbstractContextManager[Path]:
-    return staged_folder(index, is_ours=MANIFEST.marks, own_names=lambda _: _OWN_NAMES, overwrite=overwrite)
-
-
-def _take_in(index: Path, records: Iterable[Record], writer: LuceneWriter | None, counter: WordCounter) -> int:
-    def blocks() -> Iterable[Documents]:
-        documents = (Document(docid, text) for docid, text in records)
-        yield from counted(documents, writer.add if writer else lambda *_: None, counter)
-        if writer:
-            writer.compact()  # in the background
-
-    return write_corpus(index, blocks(), counter)[0]
-
-
-def require_apart(sources: Iterable[AnyPath], index: AnyPath) -> None:
-    target = Path(index).resolve()
-    for source in sources:
-        if Path(source).resolve().is_relative_to(target):
-            raise InputError("the collection lies inside the index folder, which is replaced whole", source)
-        if target.is_relative_to(Path(source).resolve()):
-            raise InputError("the index would lie inside the collection's folder, and be read as part of it", index)
-
-
-def space_for(space: SpaceSource, language: Language) -> Space | None:
-    if space in (NO_SPACE, [NO_SPACE]):
-        return None
-    opened = open_space(space)
-    opened.require(language)
-    return opened
-
-
-def new_manifest(language: Language, space: dict[str, Any] | None, encoded_words: int) -> dict[str, Any]:
-    if encoded_words < 1:
-        raise InputError(f"encoded_words must be at least 1, not {encoded_words}")
-    return {"build": uuid.uuid4().hex, "language": language.code, "space": space, "encoded_words": encoded_words}
-
-
-def write_corpus(index: Path, blocks: Iterable[Documents], counter: WordCounter) -> tuple[int, Ints]:
-    """Returns how many documents were written, and the words' final numbers."""
-    for name in ("corpus", "dense"):
-        (index / name).mkdir()
-    with tempfile.TemporaryFile(dir=index) as spool:
-        documents = DocumentsWriter(index / "corpus", spool)
-        for block in blocks:
-            documents.add(block)
-        new_number = counter.write(index / "corpus")
-        documents.write(new_number)
-    return len(documents), new_number
-
-
-def derive(index: Index, space: Space | None) -> None:
-    """What the default model needs. The other models' parts are built on their first search."""
-    if space:
-        if not len(index.centred_words(space).numbers) and len(index.vocabulary):
-            log.warning("no word of the collection has a vector in the space; check --language and --space")
-        index.whitening(space)
-        index.whitened(space)
-        index.phrases(space)
-        _ = index.affixes
+def _write_shards(
+    staging: Path, target: Path, documents: Iterable[Document], space: Space | None, stemmer: str, encoded_words: int
+) -> int:
+    reference = reference_to(space, target) if space else None
+    with sorted_by_language(documents, staging) as waiting:
+        if space:
+            require_languages(space, waiting, waiting.keys())
+        sizes = {code: len(pile.docids) for code, pile in waiting.items()}
+        for code, place in lay_out(staging, sizes).items():
+            manifest = new_manifest(find_language(code), reference, encoded_words) | {DETECTS: True}
+            write_shard(staging / place, waiting[code], moved(manifest, Path(), place), stemmer, space)
+    return sum(sizes.values())

@@ -14,9 +14,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     add("--index", action=Once, required=True, metavar="DIR")
     add("--input", action="append", metavar="FILE_OR_DIR", help="documents to add; one replaces any with its id")
+    add("--sync", action="store_true", help="make the index match --input: add, replace and delete")
     add("--delete", action="extend", nargs="+", default=[], metavar="ID", help="ids to delete")
     add("--delete-from", action=Once, metavar="FILE", help="ids to delete: one on each line, or a table's id column")
-    add("--format", choices=("jsonl", "tsv", "csv", "clef"), help="default: by each file's extension")
+    add("--format", choices=("jsonl", "tsv", "csv", "lines", "clef"), help="default: by each file's extension")
     add("--space", action="append", help="where the index's space is, if it has moved")
     add("--cluster", help=argparse.SUPPRESS)
     add_encoding(parser, "the files")
@@ -27,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _update(arguments: argparse.Namespace) -> None:
     from clesearch.formats.collection import size_on_disk
     from clesearch.formats.id_lists import read_ids
+    from clesearch.index.collection import language_summary
     from clesearch.index.update import update_index
     from clesearch.lucene.jvm import expect_input
 
@@ -36,11 +38,12 @@ def _update(arguments: argparse.Namespace) -> None:
         raise InputError("give --input, --delete or --delete-from")
     expect_input(size_on_disk(arguments.input or ()))
     listed = read_ids(arguments.delete_from, arguments.encoding, arguments.id_field) if arguments.delete_from else ()
-    names = ("space", "format", "encoding", "id_field", "title_field", "text_field")
+    names = ("sync", "space", "format", "encoding", "id_field", "title_field", "text_field")
     options = {name: getattr(arguments, name) for name in names}
     done = update_index(arguments.index, arguments.input, [*arguments.delete, *listed], **options)
     counts = f"added {done.added:,}, replaced {done.replaced:,} and deleted {done.deleted:,}"
-    print(f"{counts}; {arguments.index} holds {done.documents:,} documents", file=sys.stderr)
+    languages = language_summary(arguments.index)
+    print(f"{counts}; {arguments.index} holds {done.documents:,} documents{languages}", file=sys.stderr)
 
 
 if __name__ == "__main__":

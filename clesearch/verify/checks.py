@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clesearch.formats.manifest import listing_in
 from clesearch.index.adopted import reopen_adopted
+from clesearch.index.collection import shard_folders
 from clesearch.index.dense import Weighting
 from clesearch.index.local import LocalIndex
 from clesearch.index.recount import TOKENS
@@ -37,14 +38,25 @@ def verify_space(space: Space) -> None:
 
 def verify_index(folder: AnyPath, named: Space | None) -> list[str]:
     """Returns what could only be sampled. `named` has been verified, and may be the indexed space in a new place."""
+    sampled, verified = [], {named.fingerprint: named} if named else {}
+    for shard in shard_folders(folder):
+        place = shard.relative_to(folder)
+        sampled += [(place / name).as_posix() for name in _verify_shard(shard, named, verified)]
+    return sampled
+
+
+def _verify_shard(folder: Path, named: Space | None, verified: dict[str, Space]) -> list[str]:
+    """`verified` has the spaces that need not be read again, by fingerprint."""
     with closing(LocalIndex(folder)) as index:
         index.reread()
         if adopted := index.manifest.get("adopted"):
             reopen_adopted(adopted, index.folder, reread=True).close()
         spaces = [named] if named else []
-        if index.manifest["space"] and index.manifest["space"]["fingerprint"] != (named and named.fingerprint):
-            spaces.append(index.indexed_space())
-            verify_space(spaces[-1])
+        if (recorded := index.manifest["space"]) and recorded["fingerprint"] != (named and named.fingerprint):
+            if recorded["fingerprint"] not in verified:
+                verified[recorded["fingerprint"]] = index.indexed_space()
+                verify_space(verified[recorded["fingerprint"]])
+            spaces.append(verified[recorded["fingerprint"]])
         sampled = [name for name in listing_in(index.manifest).only_sampled(index.folder) if name != TOKENS]
         if not index.is_writable:
             return sampled + _verify_read_only_parts(index)

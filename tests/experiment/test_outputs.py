@@ -12,6 +12,7 @@ import pytest
 from clesearch.experiment import escape
 from clesearch.experiment.outputs import write_outputs
 from clesearch.experiment.results import Cell, Results, Row
+from clesearch.support.spreadsheets import as_text
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -178,7 +179,7 @@ def test_users_text_stays_text(odd_folder):
         (escape.markdown, "*a* [b](c) P_10 _d_ <e> &f; g|h", r"\*a\* \[b\](c) P_10 \_d\_ &lt;e> &amp;f; g\|h"),
         (escape.markdown, "1. one\n# 2. two", r"1\. one \# 2. two"),
         (escape.latex, r"50% a_b \x ü λ --y", r"50\% a\_b \textbackslash{}x \"{u} $\lambda$ -{}-y"),
-        (escape.spreadsheet, "\t@a\nb", "'@a b"),
+        (as_text, "\t@a\nb", "'@a b"),
     ],
 )
 def test_escapes(function, text, expected):

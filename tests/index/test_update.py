@@ -133,5 +133,5 @@ def test_files_of_the_user_outlive_an_update_and_a_rebuild(cli, changing, collec
 
 def test_second_index_or_wrong_type_is_refused(cli, changing):
     assert "only once" in cli("update", "--index", "other", index=changing, delete=IDS[0]).err
-    with pytest.raises(InputError, match="not dict"):
-        update_index(changing, [{"id": "a", "contents": "Hund"}])
+    with pytest.raises(InputError, match="not int"):
+        update_index(changing, [7])

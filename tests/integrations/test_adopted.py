@@ -40,7 +40,7 @@ def indexed(tmp_path, texts, *flags):
 def build_with_the_papers_analysis(files, folder, language, space):
     """As an adopted index has it: Pyserini's field holds no other words."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("clesearch.index.build.analysis_for", lambda stemmer: PAPERS)
+        patch.setattr("clesearch.index.shard.analysis_for", lambda stemmer: PAPERS)
         build_index(files, folder, language, space=space)
 
 

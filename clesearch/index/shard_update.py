@@ -1,0 +1,100 @@
+"""The next state of a shard. Lucene's files are shared by hard links, and vectors that exist are copied."""
+
+import shutil
+import uuid
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
+from clesearch.index.counting import WordCounter
+from clesearch.index.dense import DenseIndex, write_dense
+from clesearch.index.documents import Documents
+from clesearch.index.forms import Forms, write_forms
+from clesearch.index.intake import counted
+from clesearch.index.local import LocalIndex
+from clesearch.index.routing import Waiting
+from clesearch.index.shard import derive, finish, write_corpus
+from clesearch.lucene.writer import lucene_writer
+from clesearch.space.base import Space
+from clesearch.support.arrays import Flags, Ints
+from clesearch.support.staging import link_or_copy
+from clesearch.text.languages import Language, find_language
+
+_STALE_SHARE = 0.1
+
+
+def write_changed_shard(
+    folder: Path, old: LocalIndex, new: Waiting, gone: Collection[str], manifest: dict[str, Any], space: Space | None
+) -> None:
+    """`gone` are all the ids that leave `old`, the replaced ones too."""
+    old.reread("corpus/*")  # what is copied gets new checksums, which must not come to cover old damage
+    is_kept = np.ones(old.size, bool)
+    is_kept[[old.documents.row_of[docid] for docid in gone]] = False
+    stale = manifest.get("stale", 0) + len(new.docids) + len(gone)
+    is_renewed = stale > _STALE_SHARE * old.size
+    counter = WordCounter(old.analysis, old.vocabulary)
+    for block in old.documents.blocks(np.flatnonzero(~is_kept)):
+        counter.remove(block)
+    shutil.copytree(
+        old.folder / "lucene", folder / "lucene", copy_function=link_or_copy, ignore=lambda *_: ["write.lock"]
+    )
+    with lucene_writer(folder / "lucene", old.analyzer) as writer:
+
+        def blocks() -> Iterable[Documents]:
+            yield from old.documents.blocks(np.flatnonzero(is_kept))
+            yield from counted(new, writer.add, counter)
+            if is_renewed:
+                writer.compact()
+            else:
+                writer.expunge()
+
+        writer.delete(gone)
+        count, new_number = write_corpus(folder, blocks(), counter)
+        changes = {"build": uuid.uuid4().hex, "documents": count, "stale": 0 if is_renewed else stale}
+        built = LocalIndex(folder, unfinished=manifest | changes)
+        _derive_again(old, built, space, None if is_renewed else (new_number[: len(old.vocabulary)], is_kept))
+    finish(built)
+
+
+def _query_languages(index: LocalIndex, space: Space) -> list[Language]:
+    """Those that have been searched from, so that the next search need not wait."""
+    folders = (index.folder / index.place(space, "")).glob("from-*")
+    return [find_language(folder.name.removeprefix("from-")) for folder in sorted(folders)]
+
+
+def _derive_again(old: LocalIndex, new: LocalIndex, space: Space | None, kept: tuple[Ints, Flags] | None) -> None:
+    if space:
+        if kept and len(old.centred_words(space).numbers):
+            _carry_over(old, new, space, *kept)
+        derive(new, space)
+        for language in _query_languages(old, space):
+            new.handicaps(space, language)
+
+
+def _carry_over(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints, is_kept: Flags) -> None:
+    """New words and documents get vectors by the old centre and whitening. The others keep theirs."""
+    vocabulary, old_words, old_dense = new.vocabulary, old.centred_words(space), old.whitened(space)
+    shutil.copytree(old.folder / old.place(space, "whitening"), new.folder / new.place(space, "whitening"))
+    with ThreadPoolExecutor(1) as pool:  # copying and flushing leave the GIL free
+        write = partial(write_forms, vocabulary=vocabulary, language=new.language, earlier=(old.forms, new_number))
+        forms = pool.submit(new.part, None, "forms", Forms, write)
+        earlier = old_words, new_number, space.costly
+        write = partial(write_centred_words, vocabulary=vocabulary, embed=new.embedder(space), earlier=earlier)
+        words = new.part(space, "centred", CentredWords, write)
+        forms.result()
+
+        encode, dimension = new.whitening(space).vectors, len(words.centre)
+        write = partial(
+            write_dense, documents=new.documents, encode=encode, dimension=dimension, earlier=(old_dense, is_kept)
+        )
+        dense = pool.submit(new.part, space, "whitened", DenseIndex, write)
+        for language in _query_languages(old, space):
+            side = old.query_side(space, language), new_number[old_words.numbers] >= 0
+            write = partial(write_query_side, words=words, space=space, language=language, earlier=side)
+            new.part(space, f"from-{language.code}", partial(QuerySide, words=words), write)
+        dense.result()
