@@ -22,7 +22,7 @@ BAD_FILES = {
     "open-quote.csv": ('a,Hund\nb,"Katze\nc,Haus\n', ":2: not valid CSV"),
     "cut.jsonl.gz": (gzip.compress(GOOD.encode())[:-12], ": the compressed data is cut short"),
     "jsonl.txt": (GOOD, ": may be JSONL"),
-    "unknown.pdf": (GOOD, ": the extension"),
+    "unknown.xyz": (GOOD, ": the extension"),
     "empty.jsonl": ("", ": holds no documents"),
 }
 
