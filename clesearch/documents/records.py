@@ -100,7 +100,9 @@ def _document(
 def _cell_value(cell: str) -> str | int | float | None:
     cell = cell.strip()
     if number := _NUMBER.fullmatch(cell):
-        return float(cell.replace(",", ".")) if number[1] else int(cell)
+        written = cell.replace(",", ".")
+        value = float(written) if number[1] else int(cell)
+        return value if str(value) == written else written  # version 1.10 is not 1.1; a range reads text too
     return cell or None
 
 

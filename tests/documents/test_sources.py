@@ -36,7 +36,7 @@ def test_a_record_keeps_its_title_fields_and_language(tmp_path, caplog):
 
 def test_cells_that_are_numbers_become_numbers(tmp_path):
     write(tmp_path, {"a.csv": "id;text;Jahr;Preis;Gewicht;PLZ;Leer;Language\n1;Hund;2020;12,50;-0.5;01067;;German\n"})
-    fields = {"Jahr": 2020, "Preis": 12.5, "Gewicht": -0.5, "PLZ": "01067"}
+    fields = {"Jahr": 2020, "Preis": "12.50", "Gewicht": -0.5, "PLZ": "01067"}
     assert list(read_documents(tmp_path)) == [Document("1", "Hund", fields=fields, language="de")]
 
 
