@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from clesearch.align.methods import make_method
     from clesearch.align.pipeline import align_vectors, join_spaces
     from clesearch.cluster.build import build_cluster_index
+    from clesearch.cluster.update import update_cluster_index
     from clesearch.documents.document import Document
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.index.build import build_index
@@ -34,6 +35,7 @@ __all__ = [
     "make_method",
     "open_space",
     "read_dictionary",
+    "update_cluster_index",
     "update_index",
 ]
 
@@ -43,6 +45,7 @@ _MODULES = {
     "Searcher": "search.searcher",
     "build_index": "index.build",
     "build_cluster_index": "cluster.build",
+    "update_cluster_index": "cluster.update",
     "update_index": "index.update",
     "align_vectors": "align.pipeline",
     "join_spaces": "align.pipeline",

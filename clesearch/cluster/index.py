@@ -1,27 +1,30 @@
 """An index whose documents are in a cluster. This machine holds the vocabulary and a sample."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from clesearch.documents.details import restored
 from clesearch.documents.document import Document
 from clesearch.documents.filters import Filter
 from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
 from clesearch.index.engine import NO_HITS, Engine, Found, Listed
+from clesearch.index.field_values import FieldValues
 from clesearch.index.store import Index
 from clesearch.index.ties import with_whole_ties
 from clesearch.index.whitening import Whitening
 from clesearch.lucene.query import BM25, Dirichlet, WeightedQuery
 from clesearch.opensearch import MAX_HITS, ClusterError
 from clesearch.opensearch.builds import Build, checked_name, is_live, live_build, require_count
-from clesearch.opensearch.connection import Connection, Json, Missing, whole
+from clesearch.opensearch.connection import Connection, Incomplete, Json, Missing, whole
 from clesearch.opensearch.files import cached_folder, damaged, download, forget_earlier
-from clesearch.opensearch.scoring import FIELDS, Scoring
+from clesearch.opensearch.scoring import FIELDS, Scoring, passing
 from clesearch.opensearch.statistics import TermStatistics
 from clesearch.space.base import Space
 from clesearch.support.arrays import Floats, Ints
@@ -31,11 +34,21 @@ from clesearch.support.staging import build_once
 
 _BATCH = 16  # each search in flight holds the texts of its hits
 
+_PAGE = 500
+FIELD_VALUES = "fields"
+"""The folder with those of all documents; the corpus is only a sample."""
+
 
 class _Hit(NamedTuple):
     docid: str
     text: str
+    details: bytes
     score: float
+
+
+def _hit_of(hit: Json) -> _Hit:
+    source = hit["_source"]
+    return _Hit(source["id"], source["contents"], source.get("details", "").encode(), hit["_score"] or 0)
 
 
 class _VectorsOfHits:
@@ -58,8 +71,10 @@ class ClusterIndex(Index):
         super().__init__(folder, unfinished)
         if self.manifest["build"] != build.id:
             raise damaged(build, "its files are those of another build")
-        self._connection, self._cluster_build = connection, build
+        self._connection, self.build = connection, build
         self.documents = self._load(self.folder / "corpus", Documents.load)
+        self.field_values = self._load(self.folder / FIELD_VALUES, FieldValues)
+        self.field_names = self.field_values.names
 
     @classmethod
     def open(cls, cluster: str, name: object) -> Self:
@@ -78,52 +93,84 @@ class ClusterIndex(Index):
         scoring = Scoring(self._load(self.folder / FIELDS[field].terms, TermStatistics), similarity, field)
         numberer = known_words_numberer(self.analysis, self.vocabulary)
 
-        def find(query: WeightedQuery, depth: int) -> Found:
+        def find(query: WeightedQuery, depth: int, filters: Sequence[Filter]) -> Found:
             hits: list[_Hit] = []
 
             def fetch(size: int) -> tuple[Ints, Floats]:
-                hits[:] = self._search(body) if (body := scoring.search(query, size)) else []
+                hits[:] = self._search(body) if (body := scoring.search(query, size, filters)) else []
                 return np.arange(len(hits)), np.array([hit.score for hit in hits], np.float32)
 
             rows, scores = with_whole_ties(fetch, depth, min(self.size, MAX_HITS))
             kept = [hits[row] for row in rows.tolist()]
             documents = numberer.documents([hit.docid for hit in kept], [hit.text for hit in kept])
-            return Found(np.arange(len(kept)), scores, documents)
+            details = [hit.details for hit in kept]
+            return Found(np.arange(len(kept)), scores, replace(documents, details=details.__getitem__))
 
         def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
-            if filters:
-                raise InputError("a cluster holds no fields to filter by", self._cluster_build.name)
-            return partial(find, query, depth)
+            return partial(find, query, depth, filters)
 
         return Engine(prepare, _BATCH)
 
     def text(self, docid: str) -> str:
+        return self._hit(docid).text
+
+    def stored(self, docid: str) -> Document:
+        hit = self._hit(docid)
+        return restored(hit.docid, hit.text, hit.details, self.language.code)
+
+    def all_stored(self) -> Iterator[Document]:
+        """In the order in which they were indexed. Their keys are their numbers."""
+        for start in range(0, self.size, _PAGE):
+            keys = list(map(str, range(start, min(start + _PAGE, self.size))))
+
+            def attempt(client: Any, keys: list[str] = keys) -> list[_Hit]:
+                found = client.mget(index=self.build.documents, body={"ids": keys})["docs"]
+                if not all(each.get("found") for each in found):
+                    raise Incomplete("some are missing")
+                return [_hit_of(each | {"_score": 0}) for each in found]
+
+            for hit in self._connection.call("read the documents", attempt):
+                yield restored(hit.docid, hit.text, hit.details, None)
+
+    def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
+        totals = self.field_values.counts()
+        if not filters or not totals:
+            return totals
+        values = [(name, value) for name, counts in totals.items() for value in counts]
+        buckets = [{"bool": passing([Filter(name, "=", value)])} for name, value in values]
+        body = {"size": 0, "query": {"bool": passing(filters)}, "aggs": {"values": {"filters": {"filters": buckets}}}}
+
+        def attempt(client: Any) -> list[int]:
+            answer = whole(client.search(index=self.build.documents, body=body))
+            return [bucket["doc_count"] for bucket in answer["aggregations"]["values"]["buckets"]]
+
+        found: dict[str, dict[str, int]] = {}
+        counts = dict(zip(values, self._connection.call("count the fields' values", attempt), strict=True))
+        for name, value in sorted(filter(counts.get, values), key=lambda key: -counts[key]):
+            found.setdefault(name, {})[value] = counts[name, value]
+        return found
+
+    def _hit(self, docid: str) -> _Hit:
         is_text = docid.encode(errors="ignore").decode() == docid
         if not is_text or not (hits := self._search({"size": 1, "query": {"term": {"id": docid}}})):
             raise KeyError(docid)
-        return hits[0].text
-
-    def stored(self, docid: str) -> Document:
-        return Document(docid, self.text(docid), language=self.language.code)
-
-    def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
-        return {}
+        return hits[0]
 
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
-        raise InputError("a cluster holds no document vectors to search", self._cluster_build.name)
+        raise InputError("a cluster holds no document vectors to search", self.build.name)
 
     def whitened(self, space: Space) -> _VectorsOfHits:
         return _VectorsOfHits(self.whitening(space))
 
     def is_current(self) -> bool:
-        return self._is_unfinished or is_live(self._connection, self._cluster_build)
+        return self._is_unfinished or is_live(self._connection, self.build)
 
     def _search(self, body: Json) -> list[_Hit]:
-        build = self._cluster_build
+        build = self.build
 
         def attempt(client: Any) -> list[_Hit]:
             hits = whole(client.search(index=build.documents, body=body, allow_partial_search_results=False))["hits"]
-            return [_Hit(hit["_source"]["id"], hit["_source"]["contents"], hit["_score"]) for hit in hits["hits"]]
+            return list(map(_hit_of, hits["hits"]))
 
         try:
             return self._connection.call(f"search {build.name}", attempt)

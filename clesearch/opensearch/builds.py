@@ -84,6 +84,16 @@ def build_to_replace(connection: Connection, name: str, overwrite: bool) -> Buil
     return build
 
 
+def layout_of(connection: Connection, build: Build) -> tuple[int, int]:
+    """Its numbers of shards and of replicas."""
+
+    def attempt(client: Any) -> tuple[int, int]:
+        settings = client.indices.get_settings(index=build.documents)[build.documents]["settings"]["index"]
+        return int(settings["number_of_shards"]), int(settings["number_of_replicas"])
+
+    return connection.call("look up the index", attempt)
+
+
 def create(connection: Connection, build: Build, index: str, layout: Json) -> None:
     _require_version(connection)
     body: Json = layout | {

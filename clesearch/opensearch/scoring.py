@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from clesearch.lucene.query import BM25, CONTENTS, WORDS, Dirichlet, WeightedQuery
+from clesearch.documents.document import Document
+from clesearch.documents.filters import Filter, conditions, keywords_of
+from clesearch.lucene.query import BM25, CONTENTS, KEYWORDS, WORDS, Dirichlet, WeightedQuery
 from clesearch.opensearch import MAX_HITS
 from clesearch.opensearch.connection import Json
 from clesearch.opensearch.statistics import TermStatistics
@@ -53,15 +55,18 @@ def documents_layout(shards: int, replicas: int) -> Json:
     }
     terms = {"type": "text", "analyzer": "lines", "similarity": "frequency", "index_options": "freqs", "norms": False}
     properties: Json = {"id": {"type": "keyword", "doc_values": False}, "contents": {"type": "text", "index": False}}
+    properties |= {"details": {"type": "text", "index": False}, KEYWORDS: {"type": "keyword", "doc_values": False}}
     for field in FIELDS.values():
         properties |= {field.terms: terms, field.length: {"type": "integer", "index": False}}
-    unstored = [name for field in FIELDS.values() for name in field]
+    unstored = [KEYWORDS, *(name for field in FIELDS.values() for name in field)]
     mappings = {"dynamic": "strict", "_source": {"excludes": unstored}, "properties": properties}
     return {"settings": settings, "mappings": mappings}
 
 
-def document(docid: str, text: str, terms_by_field: Mapping[str, Sequence[str]]) -> Json:
-    source: Json = {"id": docid, "contents": text}
+def source_of(document: Document, details: bytes, terms_by_field: Mapping[str, Sequence[str]]) -> Json:
+    source: Json = {"id": document.id, "contents": document.contents}
+    if details:
+        source |= {"details": details.decode(), KEYWORDS: keywords_of(document.fields)}
     for field, terms in terms_by_field.items():
         source |= {FIELDS[field].terms: "\n".join(terms), FIELDS[field].length: _as_in_lucene(len(terms))}
     return source
@@ -84,7 +89,7 @@ class Scoring:
     def __init__(self, statistics: TermStatistics, similarity: Dirichlet | BM25, field: str) -> None:
         self._statistics, self._similarity, self._field = statistics, similarity, FIELDS[field]
 
-    def search(self, query: WeightedQuery, size: int) -> Json | None:
+    def search(self, query: WeightedQuery, size: int, filters: Sequence[Filter] = ()) -> Json | None:
         """The body of a search; None if no term occurs in the collection.
 
         If the terms are too many, the strongest choose each shard's hits, and all of them then score those.
@@ -93,18 +98,30 @@ class Scoring:
             return None
         field = self._field.terms
         body: Json = {"size": size, "track_total_hits": False}
+        limits = passing(filters)
+        for clause in query:
+            if clause.role != "optional":
+                limits["filter" if clause.role == "required" else "must_not"].append(
+                    {"terms": {field: [*clause.terms]}}
+                )
+
+        def limited(scored: Json) -> Json:
+            return {"bool": {"must": [scored], **limits}} if any(limits.values()) else scored
+
         if sum(len(word.terms) for word in words) <= MAX_TERMS:
-            return body | {"query": _sum_of(words, field)}
+            return body | {"query": limited(_sum_of(words, field))}
         rescore = [
             {"window_size": size, "query": {"rescore_query": _sum_of(group, field), "query_weight": min(number, 1)}}
             for number, group in enumerate(_groups(words))
         ]
-        return body | {"query": _sum_of(_strongest(words), field), "rescore": rescore}
+        return body | {"query": limited(_sum_of(_strongest(words), field)), "rescore": rescore}
 
     def _words(self, query: WeightedQuery) -> Iterator[_Word]:
         """As in a `SynonymQuery`, a word has its terms' highest document frequency and their total frequency."""
         counts = self._statistics
         for clause in query:
+            if clause.role == "excluded":
+                continue
             if not (terms := {term: float(weight) for term, weight in clause.terms.items() if term in counts.numbers}):
                 continue
             numbers = [counts.numbers[term] for term in terms]
@@ -119,6 +136,16 @@ class Scoring:
                 script = {"source": _DIRICHLET, "params": {"weight": boost, "mu": float(self._similarity.mu), "p": p}}
             script["source"] %= self._field.length
             yield _Word(terms, script, worth)
+
+
+def passing(filters: Sequence[Filter]) -> dict[str, list[Json]]:
+    """As the parts of a `bool` query."""
+    parts: dict[str, list[Json]] = {"filter": [], "must_not": []}
+    for condition in conditions(filters):
+        options: list[Json] = [{"terms": {KEYWORDS: list(condition.keywords)}}]
+        options += [{"range": {KEYWORDS: {"gte": first, "lte": last}}} for first, last in condition.ranges]
+        parts["must_not" if condition.is_negated else "filter"].append({"bool": {"should": options}})
+    return parts
 
 
 def _sum_of(words: Iterable[_Word], field: str) -> Json:

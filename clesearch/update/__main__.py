@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--delete-from", action=Once, metavar="FILE", help="ids to delete: one on each line, or a table's id column")
     add("--format", choices=("jsonl", "tsv", "csv", "lines", "clef"), help="default: by each file's extension")
     add("--space", action="append", help="where the index's space is, if it has moved")
-    add("--cluster", help=argparse.SUPPRESS)
+    add("--cluster", action=Once, metavar="URL", help="OpenSearch nodes, with commas between; --index is a name there")
     add_encoding(parser, "the files")
     add_field_flags(parser)
     run_command(parser, _update, argv)
@@ -32,17 +32,20 @@ def _update(arguments: argparse.Namespace) -> None:
     from clesearch.index.update import update_index
     from clesearch.lucene.jvm import expect_input
 
-    if arguments.cluster is not None:
-        raise InputError("update does not work on a cluster; rebuild with index --overwrite, which swaps an alias")
     if not (arguments.input or arguments.delete or arguments.delete_from):
         raise InputError("give --input, --delete or --delete-from")
     expect_input(size_on_disk(arguments.input or ()))
     listed = read_ids(arguments.delete_from, arguments.encoding, arguments.id_field) if arguments.delete_from else ()
     names = ("sync", "space", "format", "encoding", "id_field", "title_field", "text_field")
     options = {name: getattr(arguments, name) for name in names}
-    done = update_index(arguments.index, arguments.input, [*arguments.delete, *listed], **options)
+    changes = arguments.index, arguments.input, [*arguments.delete, *listed]
+    if arguments.cluster is None:
+        done, languages = update_index(*changes, **options), language_summary(arguments.index)
+    else:
+        from clesearch.cluster.update import update_cluster_index
+
+        done, languages = update_cluster_index(*changes, cluster=arguments.cluster, **options), ""
     counts = f"added {done.added:,}, replaced {done.replaced:,} and deleted {done.deleted:,}"
-    languages = language_summary(arguments.index)
     print(f"{counts}; {arguments.index} holds {done.documents:,} documents{languages}", file=sys.stderr)
 
 

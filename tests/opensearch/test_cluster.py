@@ -13,8 +13,9 @@ import pytest
 from opensearchpy import OpenSearch
 from support import DATA, DOCUMENTS, ROOT, needs_data, python, scores, write, write_jsonl, write_tsv
 
-from clesearch import ClusterError, InputError, Searcher, build_cluster_index, build_index
+from clesearch import ClusterError, InputError, Searcher, build_cluster_index, build_index, update_cluster_index
 from clesearch.cluster import build
+from clesearch.documents.filters import parse_filter
 from clesearch.eval.measures import evaluate
 from clesearch.formats.qrels import read_qrels
 from clesearch.formats.topics import read_topics
@@ -77,6 +78,54 @@ def indexes_of(client, name):
 def test_scores_are_those_of_the_local_engine(cluster, planted, index, settings):
     expected = scores(index, QUERY, **settings)
     assert scores(planted, QUERY, cluster=cluster, **settings) == pytest.approx(expected, abs=1e-4) != {}
+
+
+BOOKS = [
+    {"id": "a", "title": "Hund", "text": "Der Hund sieht den Mond", "year": 2019, "kind": "tale"},
+    {"id": "b", "title": "Pferd", "text": "Mond, Schnee und ein Hund", "year": 2021, "kind": "tale"},
+    {"id": "c", "title": "Katze", "text": "Der Mond über der Katze", "year": 2022, "kind": "poem"},
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "filters", "expected"),
+    [
+        ("moon", ["year>=2020"], "bc"),
+        ("moon", ["kind!=poem", "year<2020"], "a"),
+        ("moon -cat", [], "ab"),
+        ("moon +snow", [], "b"),
+        ('"moon snow"', [], "b"),
+    ],
+)
+def test_fields_filters_and_operators_are_those_of_a_local_index(
+    tmp_path, cluster, load, space, query, filters, expected
+):
+    load("test-books", BOOKS, stemmer="default", overwrite=True)
+    build_index(BOOKS, tmp_path / "local", "de", space=space)
+    found = []
+    for where, more in (("test-books", {"cluster": cluster}), (tmp_path / "local", {})):
+        with Searcher(where, "en", model="psq", **more) as searcher:
+            hits = searcher.search(query, filters=filters, operators=True)
+            counts = searcher.indexes[0].field_counts(list(map(parse_filter, filters)))
+            found.append(({hit.docid: (round(hit.score, 3), hit.title, hit.fields) for hit in hits}, counts))
+    assert found[0] == found[1] and sorted(found[0][0]) == list(expected)
+
+
+def test_update_gives_the_index_of_a_fresh_build(cluster, client, load):
+    load("test-updated", BOOKS, stemmer="default", shards=3)
+    changed = [BOOKS[0] | {"text": "Feuer und Mond"}, {"id": "d", "title": "Mond", "text": "Schnee"}]
+    assert update_cluster_index("test-updated", changed, ["b"], cluster=cluster) == (1, 1, 1, 3)
+    with pytest.raises(InputError, match="no documents"):
+        update_cluster_index("test-updated", delete=["a", "c", "d"], cluster=cluster)
+    load("test-fresh", [*changed, BOOKS[2]], stemmer="default")
+    updated, fresh = (scores(name, "moon fire", cluster=cluster) for name in ("test-updated", "test-fresh"))
+    assert updated == pytest.approx(fresh, abs=1e-4) and len(fresh) == 3
+    assert (
+        len(indexes_of(client, "test-updated")) == 2
+        and len(client.cat.shards(index="test-updated", format="json")) == 3
+    )
+    with Searcher("test-updated", "en", cluster=cluster) as searcher:
+        assert searcher.search("cat")[0].fields["year"] == 2022
 
 
 def test_four_shards_lie_on_two_nodes(client, planted):
