@@ -18,7 +18,7 @@ from clesearch.index.dense import DenseIndex
 from clesearch.index.local import LocalIndex
 from clesearch.lucene import jvm
 from clesearch.search.hit import Hit
-from clesearch.search.opening import open_ranker
+from clesearch.search.opening import open_rankers
 from clesearch.search.places import place_of
 from clesearch.search.ranker import Ranker
 from clesearch.search.searcher import Searcher
@@ -121,7 +121,8 @@ class _Side(Closable):
         return [SearchResult(docid, number(score), self.doc) for docid, score in hits]
 
     def _local_indexes(self) -> list[tuple[str, LocalIndex]]:
-        return [(prefix, index) for prefix, index in self.searcher.prefixed_indexes if isinstance(index, LocalIndex)]
+        shards = self.searcher.shards.all
+        return [(shard.prefix, shard.index) for shard in shards if isinstance(shard.index, LocalIndex)]
 
     def _docid_at(self, position: int) -> str | None:
         for prefix, index in self._local_indexes():
@@ -164,7 +165,11 @@ class AggIdfQueryEncoder(Closable):
         settings = Settings(model="agg-idf", query_idf=query_idf, stored_lengths=stored_lengths)
         language = find_language(query_language)
         opened = None if space is None else open_space(space)
-        self._ranker = open_ranker(place_of(None), index, lambda found: Ranker(found, opened, language, settings))
+        place = place_of(None)
+        if len(shards := place.shards(index)) > 1:
+            advice = f"name one of its shards, such as {shards[0]}, or use DenseSearcher"
+            raise InputError(f"FaissSearcher reads one language, and this index has several; {advice}", index)
+        [self._ranker] = open_rankers(place, shards[0], lambda found: Ranker(found, opened, language, settings)).rankers
         documents = self._ranker.pipeline.vectors
         assert isinstance(documents, DenseIndex)
         self._dimension, self._closed = documents.dimension, False

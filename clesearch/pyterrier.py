@@ -86,5 +86,5 @@ class Retriever(pt.Transformer, Closable):
         return id(self)  # PyTerrier's is that of the repr, which changes with the model while a grid is keyed by it
 
     def __repr__(self) -> str:
-        names = "+".join(index.folder.name for index in self.searcher.indexes)
+        names = "+".join(self.searcher.shards.names)
         return f"clesearch({names}, {self.searcher.settings.model})"

@@ -24,6 +24,7 @@ class FieldValues:
         self._totals: dict[str, dict[str, int]] = orjson.loads((folder / _SUMMARY).read_bytes()) if has_fields else {}
         self._rows = load_mapped(folder / _ROWS) if has_fields else np.empty(0, np.int32)
         self.names = frozenset(self._totals)
+        self.uncounted = frozenset(name for name, totals in self._totals.items() if not totals)
 
     def counts(self, is_counted: Flags | None = None) -> dict[str, dict[str, int]]:
         """By field and value, how many of these documents, or of all, have it. The commonest value is first."""

@@ -60,6 +60,9 @@ class LocalIndex(Index):
     def stored(self, docid: str) -> Document:
         return self.documents.stored(self.documents.row_of[docid], self.language.code)
 
+    def count(self, filters: Sequence[Filter]) -> int:
+        return int(self._passing(tuple(filters)).sum()) if filters else self.size
+
     def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
         return self.field_values.counts(self._passing(tuple(filters)) if filters else None)
 

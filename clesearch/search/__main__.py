@@ -1,6 +1,7 @@
 """Search an index with topics or one query, in any language of its space."""
 
 import argparse
+import json
 import re
 import sys
 from collections.abc import Sequence
@@ -16,9 +17,7 @@ from clesearch.support.cli import Once, add_encoding, positive_int, run_command
 from clesearch.support.errors import InputError
 
 if TYPE_CHECKING:
-    from clesearch.search.explain import Explanation
-
-_SNIPPET_LENGTH = 160
+    from clesearch.search.searcher import Searcher
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -41,8 +40,11 @@ def make_parser() -> argparse.ArgumentParser:
     source.add_argument(
         "--topics", action=Once, metavar="FILE", help="id<TAB>text, CSV, JSONL, CLEF or TREC topics, or irds:ID"
     )
-    source.add_argument("--query", action=Once, metavar="TEXT", help="print the hits of one query")
-    add("--topic-language", required=True, metavar="LANGUAGE", help="the queries' language, such as en")
+    source.add_argument(
+        "--query", action=Once, metavar="TEXT", help='print the hits of one query: words, "a phrase", +word, -word'
+    )
+    add("--topic-language", metavar="LANGUAGE", help="the queries' language; needed with --topics (default: en)")
+    add("--filter", action="append", default=[], help="such as language=de or 'year>=2020'; repeatable")
     add(
         "--topic-fields",
         action="extend",
@@ -53,6 +55,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--output", metavar="FILE", help="the run to write; needed with --topics")
     add("--output-format", choices=("trec", "msmarco"), default="trec")
     add("--hits", type=positive_int, metavar="N", help="default: 1000 in a run, 10 on the screen")
+    add("--offset", type=_offset, default=0, metavar="N", help="with --query, pass over the first N hits")
+    add("--json", action="store_true", help="with --query, print what the API returns")
     add("--explain", action="store_true", help="with --query, show each hit's matched words and the parts of its score")
     add("--space", action="append", help="repeat it to combine spaces (default: what the index was built with)")
     add_encoding(parser, "the topics and the glossary")
@@ -101,6 +105,12 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(**vars(Settings()) | {"without": []})
 
 
+def _offset(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)
+
+
 def _depth(text: str) -> int | str:
     return text if text == "all" else positive_int(text)
 
@@ -115,15 +125,19 @@ def run(arguments: argparse.Namespace) -> None:
     from clesearch.formats.dictionary import read_dictionary
     from clesearch.formats.topics import read_topics
     from clesearch.lucene.jvm import expect_input
-    from clesearch.search.scoring.confidence import LIKELY
+    from clesearch.search.filtering import parsed_filters
     from clesearch.search.searcher import Searcher
     from clesearch.text.languages import find_language
 
-    if arguments.explain and (arguments.topics is not None or arguments.output is not None):
-        raise InputError("--explain prints to the screen, so it goes with --query and without --output")
+    for flag in ("explain", "json", "offset"):
+        if getattr(arguments, flag) and (arguments.topics is not None or arguments.output is not None):
+            raise InputError(f"--{flag} is for hits on the screen, so it goes with --query and without --output")
+    filters = parsed_filters(arguments.filter)
     if arguments.topics is None:
         topics = {"1": arguments.query}
         expect_input(len(arguments.query))
+    elif arguments.topic_language is None:
+        raise InputError("--topics needs --topic-language, such as en")
     elif arguments.output is None:
         raise InputError("--topics needs --output, the run to write")
     else:
@@ -136,40 +150,37 @@ def run(arguments: argparse.Namespace) -> None:
     settings = vars(settings_of(arguments, glossary))
     Settings(**settings).require_support(place_of(arguments.cluster).support, arguments.hits or 1)
     settings |= {"space": arguments.space, "cluster": arguments.cluster}
-    with Searcher(arguments.index, arguments.topic_language, **settings) as searcher:
-        if arguments.output is not None:
-            searcher.write_run(topics, arguments.output, arguments.hits or 1000, arguments.output_format)
+    with Searcher(arguments.index, arguments.topic_language or "en", **settings) as searcher:
+        if arguments.output is None:
+            _show(searcher, arguments)
             return
-        for typed, meant in searcher.corrections(arguments.query).items():
-            print(f"searching for {meant} in place of {typed}", file=sys.stderr)
-        hits = searcher.explain_hits(arguments.query, arguments.hits or 10)
-        for rank, hit in enumerate(hits, 1):
-            print(f"{rank}\t{hit.docid}\t{hit.score:.4f}\t{_snippet(hit.text)}")
-            if arguments.explain:
-                _print_explanation(hit)
-        if not hits:
-            print("no results: no word of the query matches the collection", file=sys.stderr)
-        elif hits[0].confidence is not None and hits[0].confidence < LIKELY:
-            print(f"nothing is a likely match: the best hit's confidence is {hits[0].confidence:.2f}", file=sys.stderr)
-
-
-def _print_explanation(explanation: "Explanation") -> None:
-    print("\tscore =", " + ".join(f"{name} {value:.4f}" for name, value in explanation.parts.items()))
-    if explanation.confidence is not None:
-        print(f"\tconfidence = {explanation.confidence:.2f}")
-    width = max((len(match.query_word) for match in explanation.matches), default=0)
-    for query_word, document_word, weight, similarity in explanation.matches:
-        figures = [f"weight {weight:.2f}"] * (weight > 0) + (
-            [] if similarity is None else [f"similarity {similarity:.2f}"]
+        hits, run_format = arguments.hits or 1000, arguments.output_format
+        searcher.write_run(
+            topics, arguments.output, hits, run_format, filters=filters, operators=arguments.topics is None
         )
-        found = "(no match)" if document_word is None else f"{document_word}  ({', '.join(figures)})"
-        print(f"\t{query_word:<{width}} -> {found}")
 
 
-def _snippet(text: str) -> str:
-    """The start of a document on one line, without control characters that a terminal would obey."""
-    start = " ".join("".join(char if char.isprintable() else " " for char in text[: 4 * _SNIPPET_LENGTH]).split())
-    return start if len(start) <= _SNIPPET_LENGTH else start[: _SNIPPET_LENGTH - 1] + "…"
+def _show(searcher: "Searcher", arguments: argparse.Namespace) -> None:
+    from clesearch.search.answer import answer
+    from clesearch.search.printing import print_answer
+
+    found = answer(searcher, arguments.query, arguments.hits or 10, arguments.offset, arguments.filter)
+    if arguments.json:
+        print(json.dumps(found, ensure_ascii=False, separators=(",", ":")))
+        return
+    print_answer(found, arguments.explain)
+    if not found["hits"]:
+        print(f"no results: {_why_empty(arguments)}", file=sys.stderr)
+
+
+def _why_empty(arguments: argparse.Namespace) -> str:
+    from clesearch.search.operators import parse_operators
+
+    if arguments.offset:
+        return f"there are no hits past the first {arguments.offset:,}"
+    if arguments.filter or parse_operators(arguments.query).operands:
+        return "no document matches the query and meets its " + ("filters" if arguments.filter else "operators")
+    return "no word of the query matches the collection"
 
 
 if __name__ == "__main__":

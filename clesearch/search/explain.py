@@ -1,7 +1,8 @@
 """Why a document has its score."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Match(NamedTuple):
     """How alike the two are, for models that compare words by their vectors."""
 
 
-class Explanation(NamedTuple):
+class _Explained(NamedTuple):
     docid: str
     score: float
     parts: dict[str, float]
@@ -29,8 +30,17 @@ class Explanation(NamedTuple):
     matches: list[Match]
     text: str
     language: str
-    confidence: float | None
+
+
+class Explanation(_Explained):
+    """It unpacks as `(docid, score, parts, matches, text, language)`."""
+
+    confidence: float | None = None
     """As a hit's."""
+    title: str = ""
+    fields: Mapping[str, Any] = MappingProxyType({})
+    page: int | None = None
+    """That of the best passage, counted from 1; None for a document without pages."""
 
 
 class Translation(NamedTuple):
@@ -80,7 +90,8 @@ def _terms_by_word(plan: QueryPlan) -> Mapping[str, Mapping[str, float]]:
         return {word: {} for word in [*plan.word_vectors, *(word.text for word in plan.words)]}
     terms_of: dict[str, dict[str, float]] = {}
     for clause in plan.clauses:
-        terms_of.setdefault(clause.word, {}).update(clause.terms)
+        if clause.role == "optional":
+            terms_of.setdefault(clause.word, {}).update(clause.terms)
     return terms_of
 
 

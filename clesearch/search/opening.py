@@ -1,7 +1,9 @@
 """Opening an index while updates may land."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from clesearch.index.store import Index
 from clesearch.search.places import Place
@@ -11,20 +13,29 @@ from clesearch.support.errors import AnyPath, InputError
 _ATTEMPTS = 20
 
 
-def open_ranker(place: Place, source: AnyPath, make: Callable[[Index], Ranker]) -> Ranker:
-    """All its files belong to one state of the index."""
+class Opened(NamedTuple):
+    rankers: list[Ranker]
+    """One for each shard."""
+    is_current: Callable[[], bool]
+    """A shard cannot tell by itself that another has changed or been added."""
+
+
+def open_rankers(place: Place, source: AnyPath, make: Callable[[Index], Ranker]) -> Opened:
+    """All their files belong to one state of the index."""
     for _ in range(_ATTEMPTS):
-        state, index = place.state(source), None
-        try:
-            index = place.open(source)
-            ranker = make(index)
-            if place.state(source) == state:
-                return ranker
-        except BaseException as error:
-            if not isinstance(error, Exception) or place.state(source) == state:
-                if index:
-                    index.close()
-                raise
-        if index:
-            index.close()
+        is_current = place.watch(source)
+        with ExitStack() as opened:
+            try:
+                rankers = []
+                for shard in place.shards(source):
+                    index = place.open(shard)
+                    opened.callback(index.close)
+                    rankers.append(make(index))
+            except Exception:
+                if is_current():
+                    raise
+            else:
+                if is_current():
+                    opened.pop_all()
+                    return Opened(rankers, is_current)
     raise InputError("the index changes faster than it can be opened", Path(source))

@@ -7,6 +7,7 @@ from clesearch.search.scoring.features import WordReader
 from clesearch.search.scoring.hybrid import HybridScorer
 from clesearch.search.sparse_only import EngineScores
 from clesearch.search.translation.matcher import WordMatcher
+from clesearch.search.translation.operands import Constrainer
 from clesearch.search.translation.planner import WeightedPlanner
 from clesearch.space.base import Space
 
@@ -15,7 +16,8 @@ def psq(setup: Setup) -> Pipeline:
     index = setup.index
     matcher, read = _matcher_and_reader(setup, setup.open_space())
     planner = WeightedPlanner(matcher, index.vocabulary, setup.settings.exact)
-    return Pipeline(planner, EngineScores(), index.analysis.field, judge=Judge(read))
+    constrain = Constrainer(matcher, index, setup.language)
+    return Pipeline(planner, EngineScores(), index.analysis.field, None, Judge(read), constrain)
 
 
 def hybrid(setup: Setup) -> Pipeline:
@@ -30,7 +32,8 @@ def hybrid(setup: Setup) -> Pipeline:
         from clesearch.search.scoring.rerank import Reranker
 
         scorer = Reranker(scorer, settings.rerank)
-    return Pipeline(planner, scorer, index.analysis.field, vectors, Judge(read))
+    constrain = Constrainer(matcher, index, setup.language)
+    return Pipeline(planner, scorer, index.analysis.field, vectors, Judge(read), constrain)
 
 
 def _matcher_and_reader(setup: Setup, space: Space) -> tuple[WordMatcher, WordReader]:

@@ -1,12 +1,13 @@
 """The stages that make up a retrieval model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from clesearch.index.engine import DocumentVectors
 from clesearch.index.store import Index
-from clesearch.search.plan import Planner, QueryPlan
+from clesearch.search.operators import Operand
+from clesearch.search.plan import Edits, Planner, QueryPlan
 from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
 from clesearch.search.scoring.confidence import Judge
@@ -35,6 +36,8 @@ class Pipeline:
     """The engine's field that the plans' clauses are for."""
     vectors: DocumentVectors | None = None
     judge: Judge | None = None
+    constrain: Callable[[QueryPlan, Sequence[Operand], Edits], QueryPlan] | None = None
+    """Adds a query's operators to its plan; None for a model that has no translations to check them by."""
 
 
 @dataclass(frozen=True)

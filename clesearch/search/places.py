@@ -1,5 +1,6 @@
 """Where indexes are: in folders on this machine, or under names in a cluster."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -14,10 +15,13 @@ if TYPE_CHECKING:
 class Place(Protocol):
     support: Support
 
+    def shards(self, source: AnyPath) -> Sequence[AnyPath]:
+        """What `open` and `manifest` take."""
+
     def open(self, source: AnyPath) -> "Index": ...
 
-    def state(self, source: AnyPath) -> str | None:
-        """It changes whenever an index that is being opened could get files of two states."""
+    def watch(self, source: AnyPath) -> Callable[[], bool]:
+        """A function that turns false once shards that are being opened could get files of two states."""
 
     def name(self, source: AnyPath) -> str: ...
 
@@ -28,15 +32,22 @@ class Place(Protocol):
 class _Folders:
     support = LOCAL
 
+    def shards(self, source: AnyPath) -> Sequence[AnyPath]:
+        from clesearch.index.collection import shard_folders
+
+        return shard_folders(source)
+
     def open(self, source: AnyPath) -> "Index":
         from clesearch.index.local import LocalIndex
 
         return LocalIndex(source)
 
-    def state(self, source: AnyPath) -> str | None:
+    def watch(self, source: AnyPath) -> Callable[[], bool]:
         from clesearch.index.store import build_of
 
-        return build_of(source)
+        folder = Path(source).resolve()
+        build = build_of(folder)
+        return lambda: build_of(folder) == build
 
     def name(self, source: AnyPath) -> str:
         return Path(source).resolve().name
@@ -58,8 +69,11 @@ class _Cluster:
 
         return ClusterIndex.open(self._urls, source)
 
-    def state(self, source: AnyPath) -> None:
-        """A build's files never change."""
+    def shards(self, source: AnyPath) -> Sequence[AnyPath]:
+        return [source]
+
+    def watch(self, source: AnyPath) -> Callable[[], bool]:
+        return lambda: True  # a build's files never change
 
     def name(self, source: AnyPath) -> str:
         return str(source)

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from clesearch.documents.filters import Filter
 from clesearch.lucene.query import WeightedQuery
+from clesearch.search.conditions import Condition
 from clesearch.search.targets import Targets
 from clesearch.support.arrays import Floats
 
@@ -52,6 +54,9 @@ class QueryPlan:
     """For `psq` and `hybrid`."""
     word_vectors: Mapping[str, Floats] = field(default_factory=dict)
     """For the papers' dense models."""
+    conditions: Sequence[Condition] = ()
+    """What the operators require and exclude."""
+    filters: Sequence[Filter] = ()
 
 
 class Planner(Protocol):

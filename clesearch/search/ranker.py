@@ -1,11 +1,13 @@
 """Running a model on one index: plan, retrieve, score."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from clesearch.index.store import Index
 from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.search.models import MODELS
+from clesearch.search.operators import BadQuery, Operand
 from clesearch.search.pipeline import Pipeline, Setup
 from clesearch.search.plan import Edits, QueryPlan
 from clesearch.search.ranking import Ranking
@@ -17,7 +19,16 @@ from clesearch.text.languages import Language
 
 
 class Ranker:
-    def __init__(self, index: Index, space: Space | None, language: Language, settings: Settings) -> None:
+    def __init__(
+        self,
+        index: Index,
+        space: Space | None,
+        language: Language,
+        settings: Settings,
+        pool: ThreadPoolExecutor | None = None,
+    ) -> None:
+        """`pool` waits on the engine. It may be shared with rankers that are closed together with this one."""
+        self._pool = pool or ThreadPoolExecutor(settings.threads)
         self.index, self._settings, self._model = index, settings, MODELS[settings.model]
         setup = Setup(index, language, settings, space)
         if space is not None:  # even a model that needs none refuses the wrong one
@@ -25,13 +36,21 @@ class Ranker:
         self.pipeline: Pipeline = self._model.load()(setup)
         similarity = BM25(settings.k1, settings.b) if settings.scores_by == "bm25" else Dirichlet(settings.mu)
         engine, scorer = index.engine(similarity, self.pipeline.field), self.pipeline.scorer
-        self._retrieve = Retriever(engine, self.pipeline.vectors, index.documents, scorer.different, settings)
+        self._retrieve = Retriever(engine, self.pipeline.vectors, index, scorer.different, settings, self._pool)
 
     def plans(self, texts: Sequence[str], edits: Edits) -> list[QueryPlan]:
         return self.pipeline.planner(texts, edits)
 
+    def constrained(self, plan: QueryPlan, operands: Sequence[Operand], edits: Edits) -> QueryPlan:
+        if not operands:
+            return plan
+        if self.pipeline.constrain is None:
+            advice = "leave out the quotation marks, + and -"
+            raise BadQuery(f"only hybrid and psq take operators, not {self._settings.model}; {advice}")
+        return self.pipeline.constrain(plan, operands, edits)
+
     def candidates(self, plans: Sequence[QueryPlan], k: int) -> Iterator[Candidates]:
-        return self._retrieve(plans, self._depth(k))
+        return self._retrieve(plans, self._depth(k), k)
 
     def rank(self, plans: Sequence[QueryPlan], k: int, judged: bool = True) -> Iterator[Ranking]:
         """Each plan's best k, in order. Unless `judged`, they get no offset, and so no confidence."""
@@ -42,7 +61,7 @@ class Ranker:
             yield replace(ranking, offset=judge.offset(plan, ranking)) if judge else ranking
 
     def close(self) -> None:
-        self._retrieve.close()
+        self._pool.shutdown(cancel_futures=True)
         self.index.close()
 
     def _depth(self, k: int) -> int:

@@ -1,18 +1,23 @@
 """From plans to candidates: the engine's hits, and the nearest document vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from clesearch.documents.filters import Filter
 from clesearch.index.documents import Documents
 from clesearch.index.engine import NO_HITS, DocumentVectors, Engine, Found, Listed
+from clesearch.index.store import Index
+from clesearch.search.conditions import satisfied
 from clesearch.search.copies import past_copies
 from clesearch.search.plan import QueryPlan
 from clesearch.search.settings import Settings
 
 _MAX_HITS_IN_FLIGHT = 1 << 21
+_FEWEST_CHECKED = 100
+"""Hits that meet the conditions, so that the first pages are chosen from the same candidates."""
 
 
 class Candidates(NamedTuple):
@@ -32,42 +37,72 @@ class _Begun(NamedTuple):
 
 class Retriever:
     def __init__(
-        self, engine: Engine, vectors: DocumentVectors | None, documents: Documents, different: int, settings: Settings
+        self,
+        engine: Engine,
+        vectors: DocumentVectors | None,
+        index: Index,
+        different: int,
+        settings: Settings,
+        pool: ThreadPoolExecutor,
     ) -> None:
-        self._engine, self._vectors, self._documents = engine, vectors, documents
-        self._different, self._settings = different, settings
-        self._pool = ThreadPoolExecutor(settings.threads)
+        self._engine, self._vectors, self._documents = engine, vectors, index.documents
+        self._vocabulary, self._different, self._settings, self._pool = index.vocabulary, different, settings, pool
 
-    def __call__(self, plans: Sequence[QueryPlan], depth: int) -> Iterator[Candidates]:
+    def __call__(self, plans: Sequence[QueryPlan], depth: int, k: int) -> Iterator[Candidates]:
         """The pool only waits on the engine, a batch ahead. The rest needs the GIL, and is faster without rivals."""
         step = max(1, min(self._settings.batch_size, self._engine.batch_limit, _MAX_HITS_IN_FLIGHT // depth))
         ahead = self._begin(plans[:step], depth)
         for start in range(step, len(plans) + step, step):
             batch, ahead = ahead, self._begin(plans[start : start + step], depth)
             for begun in batch:
-                yield self._finish(begun, depth)
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+                yield self._finish(begun, depth, min(max(k, _FEWEST_CHECKED), depth))
 
     def _begin(self, plans: Sequence[QueryPlan], depth: int) -> list[_Begun]:
-        sparse = [
-            self._pool.submit(self._engine.prepare(plan.clauses, depth)) if plan.clauses else None for plan in plans
-        ]
+        sparse = [self._pool.submit(self._prepare(plan, depth)) if plan.clauses else None for plan in plans]
+        return list(map(_Begun, plans, sparse, self._nearest(plans, depth)))
+
+    def _prepare(self, plan: QueryPlan, depth: int) -> Callable[[], Found]:
+        return self._engine.prepare(plan.clauses, depth, plan.filters)
+
+    def _nearest(self, plans: Sequence[QueryPlan], depth: int) -> list[Listed]:
         dense = [NO_HITS] * len(plans)
-        vectors = {place: plan.vector for place, plan in enumerate(plans) if plan.vector is not None}
-        if self._vectors is not None and vectors:
-            nearest = self._vectors.nearest(np.array(list(vectors.values())), depth, self._settings.exact)
-            for place, listed in zip(vectors, nearest, strict=True):
+        if self._vectors is None:
+            return dense
+        places_by_filters: dict[tuple[Filter, ...], list[int]] = {}
+        for place, plan in enumerate(plans):
+            if plan.vector is not None:
+                places_by_filters.setdefault(tuple(plan.filters), []).append(place)
+        for filters, places in places_by_filters.items():
+            vectors = np.array([plans[place].vector for place in places])
+            nearest = self._vectors.nearest(vectors, depth, self._settings.exact, filters)
+            for place, listed in zip(places, nearest, strict=True):
                 dense[place] = listed
-        return list(map(_Begun, plans, sparse, dense))
+        return dense
 
-    def _finish(self, begun: _Begun, depth: int) -> Candidates:
-        if begun.sparse is None:
-            return Candidates(self._documents, NO_HITS, begun.dense, depth)
+    def _finish(self, begun: _Begun, depth: int, wanted: int) -> Candidates:
+        plan = begun.plan
 
-        def deeper(hits: int) -> Found:
-            return self._engine.prepare(begun.plan.clauses, hits)()
+        def deeper_sparse(hits: int) -> Found:
+            return self._prepare(plan, hits)()
 
-        found = past_copies(begun.sparse.result(), depth, min(self._different, depth), deeper)
-        return Candidates(found.documents, Listed(found.rows, found.scores), begun.dense, depth)
+        def deeper_dense(hits: int) -> Found:
+            return Found(*self._nearest([plan], hits)[0], self._documents)
+
+        sparse, dense = Found(*NO_HITS, self._documents), Found(*begun.dense, self._documents)
+        if begun.sparse is not None:
+            sparse = past_copies(begun.sparse.result(), depth, min(self._different, depth), deeper_sparse)
+        if plan.conditions:
+            sparse = self._checked(plan, sparse, depth, wanted, deeper_sparse)
+            # What has a required word, the engine has found.
+            is_covered = any(clause.role == "required" for clause in plan.clauses)
+            dense = self._checked(plan, dense, depth, 0 if is_covered else wanted, deeper_dense)
+        return Candidates(sparse.documents, Listed(sparse.rows, sparse.scores), Listed(dense.rows, dense.scores), depth)
+
+    def _checked(self, plan: QueryPlan, found: Found, depth: int, wanted: int, search: Callable[[int], Found]) -> Found:
+        """Those that meet the conditions. `found` is deepened until so many are `wanted`, or there are no more."""
+        while True:
+            is_kept = satisfied(plan.conditions, found.documents, found.rows, self._vocabulary)
+            if np.count_nonzero(is_kept) >= wanted or len(found.rows) < depth:
+                return Found(found.rows[is_kept], found.scores[is_kept], found.documents)
+            depth = 4 * len(found.rows)
+            found = search(depth)

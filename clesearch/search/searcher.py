@@ -1,57 +1,61 @@
 """The Python interface to search."""
 
 import logging
-import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Literal, NamedTuple
 
+from clesearch.documents.filters import Filter
 from clesearch.formats.collection import paths_of
 from clesearch.formats.lines import write_bytes
 from clesearch.formats.runs import format_ranking, require_replaceable
-from clesearch.index.store import Index
 from clesearch.search.explain import Explanation, Translation, translations_of, word_matches
+from clesearch.search.filtering import Filters, filters_by_index
 from clesearch.search.hit import Hit
 from clesearch.search.merge import Merged, merge
 from clesearch.search.models import MODELS
-from clesearch.search.opening import open_ranker
+from clesearch.search.operators import Parsed, parse_operators
+from clesearch.search.passage import best_passage, meanings_of
 from clesearch.search.places import place_of
 from clesearch.search.plan import Edits, QueryPlan
 from clesearch.search.ranker import Ranker
 from clesearch.search.ranking import Ranking
+from clesearch.search.requests import checked_edits, require_texts
 from clesearch.search.settings import Settings
+from clesearch.search.shards import Shards
+from clesearch.search.snippets import Meanings, Snippet
 from clesearch.space.sources import SpaceSource, open_space
 from clesearch.support.closable import Closable
 from clesearch.support.errors import AnyPath, InputError
 from clesearch.support.progress import progress
 from clesearch.support.threads import cores
-from clesearch.text.folding import plain
-from clesearch.text.languages import Language, find_language
-from clesearch.text.words import fold
+from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)
 
-MAX_QUERY_LENGTH = 200_000
 _QUERIES_AT_ONCE = 5_000
 _USUAL_DEPTH = 1_000
-
-
-class Stored(NamedTuple):
-    docid: str
-    language: Language
-    text: str
 
 
 class Located(NamedTuple):
     explanation: Explanation
     index_number: int
-    """The place in `Searcher.indexes` of the hit's index. Others may have a document with the same id."""
+    """Which of the searcher's indexes the hit is from. Others may have a document with the same id."""
+    meanings: Meanings
+    snippet: Snippet
+
+
+class Page(NamedTuple):
+    hits: list[Located]
+    has_more: bool
+    searched: str
+    """The query without what it excludes."""
 
 
 class _Outcome(NamedTuple):
-    """Of one query. Plans and rankings are by index."""
+    """Of one query. Plans and rankings are by shard."""
 
     plans: Sequence[QueryPlan]
     rankings: Sequence[Ranking]
@@ -143,28 +147,11 @@ class Searcher(Closable):
         if ignored := self.settings.without_effect():
             log.warning("no effect on %s as it is set up: %s", self.settings.model, ", ".join(ignored))
         self.query_language = language = find_language(query_language)
-        sources = paths_of(index)
-        self._prefixes = _prefixes(list(map(place.name, sources))) if prefix_ids else [""] * len(sources)
-        self._rankers: list[Ranker] = []
-        self._closed = False
-        try:
-            opened = None if space is None else open_space(space)
-            for source in sources:
-                self._rankers.append(
-                    open_ranker(place, source, lambda found: Ranker(found, opened, language, self.settings))
-                )
-        except BaseException:
-            self.close()
-            raise
-        self.indexes = [ranker.index for ranker in self._rankers]
-        if len(sources) > 1 and not self.settings.prefix_ids:
-            _report_shared_ids(self.indexes)
-
-    @property
-    def prefixed_indexes(self) -> list[tuple[str, Index]]:
-        """Each index, with what stands before its ids."""
-        self._require_open()
-        return list(zip(self._prefixes, self.indexes, strict=True))
+        opened = None if space is None else open_space(space)
+        self.shards = Shards(place, paths_of(index), opened, language, self.settings)
+        self.indexes = [shard.index for shard in self.shards.all]
+        """One for each language of each index."""
+        self._prefixes = [shard.prefix for shard in self.shards.all]
 
     @property
     def num_docs(self) -> int:
@@ -172,14 +159,28 @@ class Searcher(Closable):
 
     def is_current(self) -> bool:
         """False once an index has been updated or rebuilt. A new searcher sees the change."""
-        return all(index.is_current() for index in self.indexes)
+        return self.shards.is_current() and all(index.is_current() for index in self.indexes)
 
-    def search(self, query: str, k: int = 10, *, edits: Edits | None = None) -> list[Hit]:
-        """The best k documents; none if nothing in the query can be matched."""
-        return _hits(self._rank_one(query, k, edits).merged)
+    def search(
+        self, query: str, k: int = 10, *, edits: Edits | None = None, filters: Filters = (), operators: bool = False
+    ) -> list[Hit]:
+        """The best k documents; none if nothing in the query can be matched.
+
+        Args:
+            edits: By query word, weights for its translations.
+            filters: What every hit must meet, such as `["language=de", "year>=2020"]`.
+            operators: Whether `"a phrase"`, `+word` and `-word` require and exclude, or are plain text.
+        """
+        return self._hits(self._rank_one(query, k, edits, filters, operators).merged)
 
     def batch_search(
-        self, queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int | None = None
+        self,
+        queries: Sequence[str],
+        qids: Sequence[str],
+        k: int = 10,
+        threads: int | None = None,
+        *,
+        filters: Filters = (),
     ) -> dict[str, list[Hit]]:
         """Hits by query id. Each list is what `search` gives, at a fraction of the cost.
 
@@ -192,9 +193,18 @@ class Searcher(Closable):
         topics = dict(zip(qids, queries, strict=True))
         if len(topics) < len(qids):
             raise InputError("a query id is repeated")
-        return {qid: _hits(merged) for qid, merged in self._rank(topics, k)}
+        return {qid: self._hits(merged) for qid, merged in self._rank(topics, k, filters)}
 
-    def write_run(self, topics: Mapping[str, str], output: AnyPath, k: int = 1000, run_format: str = "trec") -> None:
+    def write_run(
+        self,
+        topics: Mapping[str, str],
+        output: AnyPath,
+        k: int = 1000,
+        run_format: str = "trec",
+        *,
+        filters: Filters = (),
+        operators: bool = False,
+    ) -> None:
         """Search texts by topic id, and write a run that appears whole or not at all."""
         if run_format not in ("trec", "msmarco"):
             raise InputError(f"the run format must be trec or msmarco, not {run_format!r}")
@@ -202,8 +212,11 @@ class Searcher(Closable):
             raise InputError(f"the topic id {spaced[0]!r} is empty or holds whitespace, which a run cannot carry")
         require_replaceable(output)
         empty = []
+        ranked = self._rank(topics, k, filters, judged=len(self.indexes) > 1)
+        if operators:
+            ranked = ((topic, self._rank_one(text, k, None, filters, True).merged) for topic, text in topics.items())
         with write_bytes(output) as stream:
-            for topic, merged in self._rank(topics, k, judged=len(self._rankers) > 1):
+            for topic, merged in ranked:
                 stream.write(format_ranking(topic, merged.docids, merged.scores, self.settings.model, run_format))
                 if not merged.docids:
                     empty.append(str(topic))
@@ -211,20 +224,37 @@ class Searcher(Closable):
             listed = ", ".join(empty[:10]) + (", ..." if len(empty) > 10 else "")
             log.warning("%d of %d topics have no results: %s", len(empty), len(topics), listed)
 
-    def explain_hits(self, query: str, k: int = 10, *, edits: Edits | None = None) -> list[Explanation]:
+    def explain_hits(
+        self, query: str, k: int = 10, *, edits: Edits | None = None, filters: Filters = (), operators: bool = False
+    ) -> list[Explanation]:
         """What `search` finds, with each hit's text, the parts of its score, and the words that matched."""
-        return [hit.explanation for hit in self.locate_hits(query, k, edits=edits)]
+        outcome = self._rank_one(query, k, edits, filters, operators)
+        return [self._explain(outcome, rank).explanation for rank in range(len(outcome.merged.docids))]
 
-    def locate_hits(self, query: str, k: int = 10, *, edits: Edits | None = None) -> list[Located]:
-        """As `explain_hits`, with the index that each hit is from."""
-        outcome = self._rank_one(query, k, edits)
-        return [self._explain(outcome, rank) for rank in range(len(outcome.merged.docids))]
+    def page(
+        self,
+        query: str,
+        k: int = 10,
+        offset: int = 0,
+        *,
+        edits: Edits | None = None,
+        filters: Filters = (),
+        operators: bool = False,
+    ) -> Page:
+        """As `explain_hits`, for the k hits after the first `offset`, with their snippets."""
+        if not isinstance(offset, Integral) or offset < 0:
+            raise InputError(f"the offset must be a whole number from 0 up, not {offset!r}")
+        end = self._hit_count(offset + self._hit_count(k))
+        outcome = self._rank_one(query, min(end + 1, self._support.max_hits or end + 1), edits, filters, operators)
+        found = len(outcome.merged.docids)
+        hits = [self._explain(outcome, rank) for rank in range(offset, min(end, found))]
+        return Page(hits, found > end, outcome.plans[0].text)
 
-    def explain(self, query: str, docid: str) -> Explanation:
+    def explain(self, query: str, docid: str, *, filters: Filters = (), operators: bool = False) -> Explanation:
         """As `explain_hits`, for one hit at any rank."""
         self.text(docid)
         for k in (_USUAL_DEPTH, self._support.max_hits or self.num_docs):
-            outcome = self._rank_one(query, k, None)
+            outcome = self._rank_one(query, k, None, filters, operators)
             if docid in outcome.merged.docids:
                 return self._explain(outcome, outcome.merged.docids.index(docid)).explanation
         raise InputError(f"the document {docid!r} is not a hit for this query")
@@ -253,68 +283,75 @@ class Searcher(Closable):
         return {word.text: word.corrected for word in words if word.corrected}
 
     def text(self, docid: str) -> str:
-        """A document's text, from the first index that has it."""
-        return self.stored(docid).text
-
-    def stored(self, docid: str, language: Language | None = None, index_number: int | None = None) -> Stored:
-        """As `text`, with the language. Given a language or an index's number, no other index is asked."""
-        docid = unicodedata.normalize("NFC", str(docid))
-        for number, (prefix, index) in enumerate(self.prefixed_indexes):
-            with suppress(KeyError):
-                if docid.startswith(prefix) and language in (None, index.language) and index_number in (None, number):
-                    return Stored(docid, index.language, index.text(docid.removeprefix(prefix)))
-        raise UnknownDocument(f"the index has no document {docid!r}")
+        """A document's text below its title, from the first index that has it."""
+        return self.shards.stored(docid).document.contents
 
     def close(self) -> None:
         """Releases its files and memory at once."""
-        self._closed = True
-        while self._rankers:
-            self._rankers.pop().close()
+        self.shards.close()
 
-    def _plans(self, query: str, edits: Edits | None) -> list[QueryPlan]:
-        """One for each index."""
-        self._require_open()
-        _require_texts({"query": query})
+    def _plans(
+        self, query: str, edits: Edits | None, filters: Filters = (), operators: bool = False
+    ) -> list[QueryPlan]:
+        """One for each shard."""
+        shards = self.shards.all
+        require_texts({"query": query})
         if edits:
             self._require_weighted()
-        checked = _checked_edits(edits or {}, self.query_language)
-        return [ranker.plans([query], checked)[0] for ranker in self._rankers]
+        checked = checked_edits(edits or {}, self.query_language)
+        parsed = parse_operators(query) if operators else Parsed(query, [])
+        plans = []
+        for shard, its_filters in zip(shards, filters_by_index(self.indexes, filters), strict=True):
+            [plan] = _filtered_plans(shard.ranker, [parsed.text], checked, its_filters)
+            plans.append(shard.ranker.constrained(plan, parsed.operands, checked))
+        return plans
 
-    def _rank_one(self, query: str, k: int, edits: Edits | None) -> _Outcome:
-        plans, k = self._plans(query, edits), self._hit_count(k)
-        rankings = [next(ranker.rank([plan], k)) for ranker, plan in zip(self._rankers, plans, strict=True)]
+    def _rank_one(self, query: str, k: int, edits: Edits | None, filters: Filters, operators: bool) -> _Outcome:
+        plans, k = self._plans(query, edits, filters, operators), self._hit_count(k)
+        rankings = [next(shard.ranker.rank([plan], k)) for shard, plan in zip(self.shards.all, plans, strict=True)]
         return _Outcome(plans, rankings, merge(rankings, self._prefixes, k))
 
-    def _rank(self, topics: Mapping[str, str], k: int, judged: bool = True) -> Iterator[tuple[str, Merged]]:
-        self._require_open()
-        _require_texts(topics)
-        remaining, k = iter(topics), self._hit_count(k)
+    def _rank(
+        self, topics: Mapping[str, str], k: int, filters: Filters, judged: bool = True
+    ) -> Iterator[tuple[str, Merged]]:
+        rankers = [shard.ranker for shard in self.shards.all]
+        require_texts(topics)
+        remaining, k, by_index = iter(topics), self._hit_count(k), filters_by_index(self.indexes, filters)
         with progress("searching", "topics", total=len(topics), hidden=len(topics) == 1) as bar:
             while ids := list(islice(remaining, _QUERIES_AT_ONCE)):
                 texts = [topics[topic] for topic in ids]
-                by_index = [ranker.rank(ranker.plans(texts, {}), k, judged) for ranker in self._rankers]
-                for topic, *rankings in zip(ids, *by_index, strict=True):
+                by_shard = [
+                    ranker.rank(_filtered_plans(ranker, texts, {}, its_filters), k, judged)
+                    for ranker, its_filters in zip(rankers, by_index, strict=True)
+                ]
+                for topic, *rankings in zip(ids, *by_shard, strict=True):
                     yield topic, merge(rankings, self._prefixes, k)
                     bar.update()
+
+    def _hits(self, merged: Merged) -> list[Hit]:
+        hits = list(map(Hit._make, zip(merged.docids, merged.scores.tolist(), strict=True)))
+        origins = [shard.origin for shard in self.shards.all]
+        confidences = [None] * len(hits) if merged.confidences is None else merged.confidences.tolist()
+        for hit, source, confidence in zip(hits, merged.sources.tolist(), confidences, strict=True):
+            hit.origin, hit.confidence = origins[source], confidence
+        return hits
 
     def _explain(self, outcome: _Outcome, rank: int) -> Located:
         merged = outcome.merged
         number, place = int(merged.sources[rank]), merged.places[rank]
-        ranker, ranking = self._rankers[number], outcome.rankings[number]
+        shard, ranking = self.shards.all[number], outcome.rankings[number]
         parts = {name: float(part[place]) for name, part in ranking.parts.items()}
-        if len(self._rankers) > 1 and ranking.offset:
+        if len(self.indexes) > 1 and ranking.offset:
             parts["collection"] = ranking.offset
-        row = int(ranking.rows[place])
-        explanation = Explanation(
-            docid=merged.docids[rank],
-            score=float(merged.scores[rank]),
-            parts=parts,
-            matches=word_matches(ranker.index, ranker.pipeline, outcome.plans[number], ranking.documents, row),
-            text=ranking.documents.text(row),
-            language=ranker.index.language.code,
-            confidence=None if merged.confidences is None else float(merged.confidences[rank]),
-        )
-        return Located(explanation, number)
+        row, document = int(ranking.rows[place]), shard.stored(merged.docids[rank])
+        matches = word_matches(shard.index, shard.ranker.pipeline, outcome.plans[number], ranking.documents, row)
+        meanings = meanings_of(matches, MODELS[self.settings.model].has_translations)
+        passage = best_passage(document, meanings, shard.index.analysis)
+        score, language = float(merged.scores[rank]), shard.index.language.code
+        explanation = Explanation(document.id, score, parts, matches, document.contents, language)
+        explanation.confidence = None if merged.confidences is None else float(merged.confidences[rank])
+        explanation.title, explanation.fields, explanation.page = document.title, document.fields, passage.page
+        return Located(explanation, shard.number, meanings, passage.snippet)
 
     def _hit_count(self, k: int) -> int:
         if not isinstance(k, Integral) or k < 1:
@@ -326,49 +363,12 @@ class Searcher(Closable):
         if not MODELS[self.settings.model].has_translations:
             raise InputError(f"only hybrid and psq have weighted translations, not {self.settings.model}")
 
-    def _require_open(self) -> None:
-        if self._closed:
-            raise ValueError("the searcher is closed")
 
-
-class UnknownDocument(InputError, KeyError):
-    __str__ = InputError.__str__  # a KeyError would quote its message
-
-
-def _hits(merged: Merged) -> list[Hit]:
-    hits = list(map(Hit._make, zip(merged.docids, merged.scores.tolist(), strict=True)))
-    if merged.confidences is not None:
-        for hit, confidence in zip(hits, merged.confidences.tolist(), strict=True):
-            hit.confidence = confidence
-    return hits
-
-
-def _prefixes(names: Sequence[str]) -> list[str]:
-    if len(set(names)) < len(names) or any(name.split() != [name] for name in names):
-        raise InputError("to prefix ids, the indexes' folders need different names without spaces")
-    return [f"{name}:" for name in names]
-
-
-def _checked_edits(edits: Edits, language: Language) -> Edits:
-    """By the query's words as they are matched."""
-    for word, weights in edits.items():
-        if not isinstance(weights, Mapping) or not all(isinstance(w, Real) and 0 <= w <= 1 for w in weights.values()):
-            raise InputError(f"the translations of {word!r} must be given as {{word: weight from 0 to 1}}")
-    return {fold(plain(word), language): weights for word, weights in edits.items()}
-
-
-def _require_texts(topics: Mapping[str, str]) -> None:
-    for topic, text in topics.items():
-        if not isinstance(text, str):
-            raise InputError(f"topic {topic}: a query must be a string, not {type(text).__name__}")
-        if len(text) > MAX_QUERY_LENGTH:
-            raise InputError(f"topic {topic}: the query is longer than the limit of {MAX_QUERY_LENGTH:,} characters")
-        if text.encode(errors="ignore").decode() != text:
-            raise InputError(f"topic {topic}: the query is not UTF-8 text")
-
-
-def _report_shared_ids(indexes: Sequence[Index]) -> None:
-    listed = [docid for index in indexes if len(index.documents) == index.size for docid in index.documents.docids]
-    if repeated := len(listed) - len(set(listed)):
-        advice = "each is listed once, with its best score; --prefix-ids keeps them apart"
-        log.warning("%s ids occur again in another index and are taken for one document: %s", f"{repeated:,}", advice)
+def _filtered_plans(
+    ranker: Ranker, texts: Sequence[str], edits: Edits, filters: Sequence[Filter] | None
+) -> list[QueryPlan]:
+    """With None for `filters`, the shard is ruled out, and its plans find nothing."""
+    if filters is None:
+        return list(map(QueryPlan, texts))
+    plans = ranker.plans(texts, edits)
+    return [replace(plan, filters=filters) for plan in plans] if filters else plans

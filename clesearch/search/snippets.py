@@ -11,6 +11,7 @@ from clesearch.text.spans import Span
 
 LENGTH = 280
 _PLACES = 2_000  # tried for a snippet, shared among the words
+_CHARACTERS_PER_PLACE = 5  # a long text gets more places, or its end would not be tried
 _PLACES_IN_DOCUMENT = 50_000
 _FEWEST_PLACES = 10
 _SLACK = 30  # how far a cut may move to reach a space
@@ -32,17 +33,20 @@ class Snippet(NamedTuple):
     segments: list[Segment]
     cut_before: bool
     cut_after: bool
+    focus: int
+    """Where in the text the matches start that it was chosen for."""
 
 
 def snippet(text: str, meanings: Meanings, analysis: Analysis) -> Snippet:
     """`analysis` is that of the document's index."""
-    spans = _find(text, meanings, analysis, _PLACES)
-    start, end = _widened(text, *_densest(spans, meanings))
+    spans = _find(text, meanings, analysis, max(_PLACES, len(text) // _CHARACTERS_PER_PLACE))
+    first, last = _densest(spans, meanings)
+    start, end = _widened(text, first, last)
     if len(text) > LENGTH:  # a frequent word's later places were not listed
         offset = max(0, start - LENGTH)  # with enough before it for the same word boundaries
         near = _find(text[offset : end + LENGTH], meanings, analysis, _PLACES_IN_DOCUMENT)
         spans = [Span(span.start + offset, span.end + offset, span.word) for span in near]
-    return Snippet(_segments(text, spans, start, end), cut_before=start > 0, cut_after=end < len(text))
+    return Snippet(_segments(text, spans, start, end), cut_before=start > 0, cut_after=end < len(text), focus=first)
 
 
 def marked(text: str, words: Collection[str], analysis: Analysis) -> list[Segment]:

@@ -1,12 +1,13 @@
 """The routes."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
+from starlette.middleware.cors import CORSMiddleware
 
 from clesearch.search.plan import Edits
 from clesearch.serve import answers
@@ -30,8 +31,11 @@ _PAGE = {
 }
 
 
-def make_app(catalogue: Catalogue, *, is_local: bool = True) -> FastAPI:
-    """Opens the default searcher. With `is_local`, a request must name a loopback host."""
+def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[str] = ()) -> FastAPI:
+    """Opens the default searcher. With `is_local`, a request must name a loopback host.
+
+    Pages from `origins` may read the answers.
+    """
     pool = SearcherPool(catalogue.open, catalogue.default)
 
     @asynccontextmanager
@@ -51,6 +55,8 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.add_middleware(Guard, is_local=is_local)
+    if origins:  # around the guard, so that such a page can read its errors too
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"])
 
     async def find(request: Search, edits: Edits) -> Results:
         try:
@@ -59,7 +65,7 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True) -> FastAPI:
             raise BadRequest(str(error)) from None
         if edits and not choice.has_translations:
             raise BadRequest(f"only hybrid and psq take edits, not {choice.model}")
-        return await pool.run(choice, lambda searcher: answers.results(searcher, choice, request, edits))
+        return await pool.run(choice, lambda searcher: answers.results(searcher, request, edits))
 
     @app.get("/api/search")
     async def search(request: Annotated[Search, Query()]) -> Results:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clesearch.search.models import MODELS
 from clesearch.search.places import place_of
@@ -84,7 +84,8 @@ class Catalogue:
         """Empty if an index has none. They are kept, or every searcher would load an encoder of its own."""
         if self._given:
             return [self._given]
-        spaces, manifests = {}, list(map(self._place.manifest, self._indexes))
+        # The shards of an index have one space.
+        spaces, manifests = {}, [self._first_manifest(index) for index in self._indexes]
         with self._indexed_lock:
             for folder, manifest in manifests:
                 if (reference := manifest["space"]) is None:
@@ -93,6 +94,15 @@ class Catalogue:
                 spaces[fingerprint] = self._indexed.get(fingerprint) or reopen_space(reference, folder)
             self._indexed = spaces
         return list(spaces.values())
+
+    def _first_manifest(self, index: AnyPath) -> tuple[Path, dict[str, Any]]:
+        while True:
+            is_current = self._place.watch(index)
+            try:
+                return self._place.manifest(self._place.shards(index)[0])
+            except InputError:
+                if is_current():  # else an update has just taken the shard away
+                    raise
 
 
 def _languages_of(spaces: Sequence[Space]) -> set[str]:

@@ -9,7 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from clesearch.opensearch import ClusterError
-from clesearch.search.searcher import UnknownDocument
+from clesearch.search.operators import BadQuery
+from clesearch.search.shards import UnknownDocument
 from clesearch.serve.pool import CannotOpen
 from clesearch.support.errors import InputError
 
@@ -41,7 +42,7 @@ async def explain_failure(_: Request, error: Exception) -> Response:
             return failure(400, f"{place[:80]}: {first['msg'].removeprefix('Value error, ')}")
         case UnknownDocument():
             return failure(404, str(error))
-        case BadRequest():
+        case BadRequest() | BadQuery():
             return failure(400, str(error))
         case InputError() | ClusterError():  # the request is sound, and the message may name a file or a node
             log.error("%s", error)

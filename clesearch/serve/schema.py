@@ -1,6 +1,6 @@
 """Requests and responses, from which the OpenAPI description is made."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,6 +9,8 @@ from clesearch.text.words import MAX_WORD_LENGTH
 MAX_BODY_BYTES = 65_536
 MAX_QUERY_LENGTH = 1_000
 MAX_K = 1_000
+MAX_OFFSET = 9_000
+MAX_FILTERS = 50
 MAX_EDITS = 200
 MAX_MARKED_WORDS = 200
 
@@ -27,10 +29,15 @@ class Request(Record):
 
 class Search(Request):
     q: str = Field(max_length=MAX_QUERY_LENGTH)
+    """Words, and for hybrid and psq also `"a phrase"`, `+word` and `-word`."""
     language: Name | None = None
     """The query's language; by default the server's."""
     model: Name | None = None
     k: int = Field(10, ge=1, le=MAX_K)
+    offset: int = Field(0, ge=0, le=MAX_OFFSET)
+    """How many of the best hits to pass over."""
+    filter: list[Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]] = Field([], max_length=MAX_FILTERS)
+    """Such as `language=de` or `year>=2020`."""
 
 
 class EditedSearch(Search):
@@ -88,6 +95,11 @@ class Hit(Record):
     index: int
     """Which of the server's indexes it is from, counted from 0."""
     language: str
+    title: str
+    """Empty if the document has none."""
+    fields: dict[str, Any]
+    page: int | None
+    """That of the snippet, counted from 1; null for a document without pages."""
     snippet: Snippet
     matches: list[Match]
     parts: dict[str, float]
@@ -117,6 +129,10 @@ class Results(Record):
     language: str
     model: str
     hits: list[Hit]
+    has_more: bool
+    """Whether a higher `offset` gives further hits."""
+    facets: dict[str, dict[str, int]]
+    """For `language` and each field with few values, how many documents have each value, whatever the query."""
     corrections: dict[str, str]
     """The query words that were taken for typos, each with what was searched for instead."""
     words: list[QueryWord] | None
@@ -126,7 +142,14 @@ class Results(Record):
 class Document(Record):
     docid: str
     language: str
+    title: str
+    fields: dict[str, Any]
     text: str
+    """With the title as its first line."""
+    pages: list[int]
+    """Where in `text` each page starts, in code points."""
+    page: int | None
+    """That of the passage with most of the words to mark; null without such words, or without pages."""
     segments: list[Segment] | None
     """The whole text again, if words were given to mark."""
 
@@ -134,11 +157,16 @@ class Document(Record):
 class Collection(Record):
     name: str
     language: str
+    """That of most documents."""
+    languages: dict[str, int]
+    """How many documents each has."""
     documents: int
 
 
 class Offer(Record):
     indexes: list[Collection]
+    fields: list[str]
+    """What filters may name."""
     languages: list[str]
     models: list[str]
     models_with_translations: list[str]

@@ -4,6 +4,7 @@ import ipaddress
 import logging
 import os
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 
 import uvicorn
@@ -29,11 +30,11 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(catalogue: Catalogue, listener: socket.socket) -> None:
+def serve(catalogue: Catalogue, listener: socket.socket, origins: Sequence[str] = ()) -> None:
     """Until Ctrl-C or SIGTERM."""
     host, port = listener.getsockname()[:2]
     is_local = ipaddress.ip_address(host).is_loopback
-    app = make_app(catalogue, is_local=is_local)
+    app = make_app(catalogue, is_local=is_local, origins=origins)
     config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", lifespan="on")
     if not is_local:
         log.warning("there is no login: whoever can reach this address can read every document")

@@ -1,13 +1,12 @@
 """What a request's edits do to each query word's translations."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from clesearch.index.store import Index
 from clesearch.search.plan import Edits
 from clesearch.search.searcher import Searcher
-from clesearch.search.translation.containing import Containers
 from clesearch.search.translation.glossary import stems_that_occur
-from clesearch.serve.schema import QueryWord, Translation
 from clesearch.text.words import fold
 
 
@@ -23,20 +22,21 @@ class AppliedEdits:
         }
         """Without the words that no collection has."""
 
-    def query_words(self, query: str) -> list[QueryWord]:
+    def query_words(self, query: str) -> list[dict[str, Any]]:
         """Translations that are switched off stay in their place, so that they can be switched on again."""
         suggested = self._searcher.translations(query)
         current = self._searcher.translations(query, edits=self.effective) if self.effective else suggested
         return [
-            QueryWord(
-                word=word,
-                translations={
+            {
+                "word": word,
+                "translations": {
                     code: self._translations(word, code, dict(suggested[code][word]), dict(current[code][word]))
                     for code in suggested
+                    if word in suggested[code] and word in current[code]
                 },
-                ignored_edits=[edit for edit in self._edits_of(word) if not self._listed_as[edit]],
-            )
-            for word in next(iter(suggested.values()), ())
+                "ignored_edits": [edit for edit in self._edits_of(word) if not self._listed_as[edit]],
+            }
+            for word in dict.fromkeys(word for words in suggested.values() for word in words)
         ]
 
     def _edits_of(self, query_word: str) -> Collection[str]:
@@ -44,7 +44,7 @@ class AppliedEdits:
 
     def _translations(
         self, query_word: str, language: str, suggested: dict[str, float], current: dict[str, float]
-    ) -> list[Translation]:
+    ) -> list[dict[str, Any]]:
         edit_of = {
             word: edit
             for edit in self._edits_of(query_word)
@@ -53,9 +53,12 @@ class AppliedEdits:
         }
         added = [word for word in edit_of if word not in suggested]
         return [
-            Translation(
-                word=word, weight=current.get(word, 0), suggested=suggested.get(word, 0), edit=edit_of.get(word)
-            )
+            {
+                "word": word,
+                "weight": current.get(word, 0.0),
+                "suggested": suggested.get(word, 0.0),
+                "edit": edit_of.get(word),
+            }
             for word in dict.fromkeys([*added, *suggested, *current])
         ]
 
@@ -71,6 +74,6 @@ def _listed_as(texts: Collection[str], indexes: Sequence[Index]) -> dict[str, li
         for text, stems in stems_that_occur(texts, index).items():
             for stem in stems:
                 own = vocabulary.stem_numbers.get(stem)
-                for number in Containers(index).of(stem) if own is None else [own]:
+                for number in index.affixes.containers_of_absent(stem).tolist() if own is None else [own]:
                     found[text].append((index.language.code, vocabulary.words[vocabulary.commonest_word[number]]))
     return found
