@@ -3,6 +3,7 @@
 import json
 import pickle
 
+import numpy as np
 import pytest
 from support import VECTORS, save_space
 
@@ -33,7 +34,9 @@ def documents():
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory, documents):
     home = tmp_path_factory.mktemp("operators")
-    build_index(documents, home / "mixed", space=save_space(home / "space", VECTORS))
+    # At right angles, so that no word is by chance a translation of another.
+    vectors = {code: dict(zip(side, np.eye(len(side)), strict=True)) for code, side in VECTORS.items()}
+    build_index(documents, home / "mixed", space=save_space(home / "space", vectors))
     return home / "mixed"
 
 

@@ -14,7 +14,7 @@ from clesearch.search.translation.matcher import WordMatcher
 from clesearch.text.languages import Language
 
 # Above the weight of a merely related word in the query's own language, and below that of a compound.
-_PLAUSIBLE_SHARE, _PLAUSIBLE_SURENESS = 0.35, 0.3
+_PLAUSIBLE_SHARE, _PLAUSIBLE_SURENESS = 0.35, 0.35
 # Nobody sees what is wrongly excluded, so this takes more, and a compound is not enough.
 _CONFIDENT_WEIGHT, _CONFIDENT_SURENESS = 0.55, 0.5
 
