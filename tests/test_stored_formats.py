@@ -6,11 +6,13 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
-from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot
+from support import DOCUMENTS, GERMAN, ROOT, VECTORS, scores, snapshot, write
 
-from clesearch import Searcher, build_index, open_space, update_index
+from clesearch import Document, Searcher, build_index, open_space, update_index
+from clesearch.index.local import LocalIndex
 from clesearch.index.store import Index
 from clesearch.support.checksums.files import sampled_checksum
 from clesearch.text.languages import LANGUAGES
@@ -74,3 +76,12 @@ def test_index_can_be_updated_and_its_space_indexed_with(stored, collection):
     assert update_index(stored / "index", {"newer": "Xylofon"}, ["new"]).documents == len(TEXTS)
     assert list(scores(stored / "index", "xylofon")) == ["newer"]
     assert build_index(collection, stored / "other", "de", space=stored / "space") == len(DOCUMENTS)
+
+
+def test_sync_reads_everything_once_and_the_index_takes_titles_and_fields(stored):
+    records = [{"id": docid, "contents": text} for docid, text in TEXTS.items() if docid != "new"]
+    records.append({"id": "titled", "title": "Welpe", "text": "im Schnee", "year": 2020})
+    path = write(stored / "folder" / "all.jsonl", "\n".join(map(json.dumps, records)))
+    assert update_index(stored / "index", path.parent, sync=True) == (1, 0, 1, len(TEXTS))
+    with closing(LocalIndex(stored / "index")) as index:
+        assert index.stored("titled") == Document("titled", "im Schnee", "Welpe", {"year": 2020}, "de")
