@@ -46,6 +46,7 @@ class State:
     def opened(self, code: str) -> LocalIndex:
         if code not in self._opened:
             self._opened[code] = self._resources.enter_context(closing(LocalIndex(self.shards[code])))
+            self.require_current()
         return self._opened[code]
 
     def space(self, named: SpaceSource) -> Space | None:

@@ -62,6 +62,8 @@ class Index(ABC):
     def __init__(self, folder: AnyPath, unfinished: dict[str, Any] | None = None) -> None:
         """`unfinished` is the manifest of an index that is being built, and has none on disk yet."""
         self.manifest, self._is_unfinished = unfinished or MANIFEST.read(Path(folder)), bool(unfinished)
+        if "language" not in self.manifest:
+            raise InputError("the index has several languages; name one of the folders in its shards/", folder)
         self.folder = Path(folder).resolve()
         self._rereads = False
         if not unfinished:

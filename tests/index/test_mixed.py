@@ -14,6 +14,7 @@ from clesearch import Document, InputError, build_index, update_index
 from clesearch.documents import sources
 from clesearch.index.collection import shard_folders
 from clesearch.index.local import LocalIndex
+from clesearch.index.store import build_of
 
 GERMAN = "Der Hund läuft jeden Morgen durch die Stadt und trinkt danach am Fluss ein wenig Wasser. " * 2
 ENGLISH = "The cat sleeps in the house all day, and in the evening it drinks some milk by the fire. " * 2
@@ -171,10 +172,11 @@ def test_kill_leaves_all_shards_old_or_all_new(cli, tmp_path, folder, mixed, fla
     write(folder / "hund.txt", ENGLISH)
     argv, steps = [*flags, "--input", folder, "--index", home / "index"], []
     shutil.copytree(mixed, home / "index")
-    with faults.at_each_change(home, steps.append):
+    with faults.at_each_change(home, lambda _: steps.append(build_of(home / "index"))):
         assert cli(*argv).code == 0
     new = held(home / "index")
-    for point, expected in ((len(steps) // 2, old), (len(steps) - 1, new)):
+    swap = steps.index(steps[-1])
+    for point, expected in ((swap - 1, old), (swap, new)):
         shutil.rmtree(home)
         shutil.copytree(mixed, home / "index")
         assert faults.finish(faults.start(faults.__file__, home, point, *argv))[0] == -signal.SIGKILL
