@@ -77,7 +77,7 @@ def test_document_and_offer(server, odd_documents):
         found = server.get("/api/document", docid=docid, mark=["schnee", "feuer"]).json
         assert found["text"] == "".join(part["text"] for part in found["segments"]) == text
     offer = server.get("/api/info").json
-    assert offer["indexes"] == [{"name": "news", "language": "de", "documents": 124}]
+    assert offer["indexes"] == [{"name": "news", "language": "de", "languages": {"de": 124}, "documents": 124}]
     assert offer["languages"] == ["de", "en"] and "mt-ir" not in offer["models"]
 
 
