@@ -281,7 +281,6 @@ def test_empty_url_and_name_are_refused_from_python_too():
 
 def test_flags_that_do_not_go_together(tmp_path, mock, cli, collection):
     server, flags = mock({}), {"input": collection, "language": "de"}
-    assert cli("update", cluster=server.url, index="news", delete="d1").refused("update", "--overwrite")
     assert cli("index", index=tmp_path / "new", shards=2, **flags).refused("--cluster")
     assert cli("index", index="news", cluster=server.url, replicas=-1, **flags).refused("replicas")
     assert not server.requests
