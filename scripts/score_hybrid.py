@@ -2,24 +2,24 @@
 
 import argparse
 import zlib
-from itertools import chain, zip_longest
+from pathlib import Path
 from random import Random
 from statistics import fmean
 
 from score_targets import ROWS, topics_of
 from testbed import COLLECTIONS, LONG_WORDS, Testbed, add_folders, print_row
 
-from clesearch import Hit, Searcher, update_index
-from clesearch.eval.measures import evaluate
+from clesearch import build_index, update_index
 from clesearch.formats.collection import read_collection
-from clesearch.formats.qrels import Qrels, read_qrels
-from clesearch.formats.topics import read_topics
+from clesearch.formats.qrels import read_qrels
 from clesearch.search.models import COMPONENTS
 from clesearch.space import MINILM
 
 PARTS_ROWS = ("help-en-de", "help-de-en", "reports-fr-en", "wikiqa-en-de")
 RERANKED_ROWS = {"europarl-en-de": 150, "wikiqa-en-de": 60}
 """With how many topics: the whole encoder is slow."""
+MIXED_LANGUAGES = ("en", "de", "fr", "ru", "zh")
+MIXED_TOPICS = 200
 
 
 def held_out(testbed: Testbed, name: str, most: int | None = None, **settings: object) -> float:
@@ -58,37 +58,34 @@ def positions(testbed: Testbed) -> None:
         print_row(name, fmean(testbed.average_precisions_of(topics_of(testbed, row, 1), "wikiqa", index, "en")))
 
 
-def merging(testbed: Testbed) -> None:
-    """Each package is kept in one language. A hash picks which, so that the collections differ in size."""
-    codes = ("de", "ru")
-    texts = {code: dict(read_collection(testbed.data / COLLECTIONS[f"packages-{code}"].documents)) for code in codes}
-    homes = {docid: [code for code in codes if docid in texts[code]] for code in codes for docid in texts[code]}
-    home = {docid: listed[zlib.crc32(docid.encode()) % len(listed)] for docid, listed in homes.items()}
-    indexes = [
-        testbed.index_of(f"mixed-{code}", {d: text for d, text in texts[code].items() if home[d] == code}, code)
-        for code in codes
-    ]
-    topics: dict[str, str] = {}
-    qrels: Qrels = {}
-    for code in codes:
-        judged = read_qrels(testbed.data / COLLECTIONS[f"packages-{code}"].qrels)
-        for topic, text in read_topics(testbed.topics_file(f"packages-{code}")).items():
-            topics[f"{code}-{topic}"], qrels[f"{code}-{topic}"] = text, judged[topic]
+def mixed_indexes(testbed: Testbed) -> dict[str, Path]:
+    """Each page of `help` is kept in one language, which a hash picks."""
+    documents = []
+    for number, code in enumerate(MIXED_LANGUAGES):
+        for docid, text in read_collection(testbed.data / COLLECTIONS[f"help-{code}"].documents):
+            if zlib.crc32(docid.encode()) % len(MIXED_LANGUAGES) == number:
+                documents.append({"id": docid, "text": text, "language": code})
+    bare = [{"id": document["id"], "text": document["text"]} for document in documents]
+    indexes = {}
+    for name, records in {"detected": bare, "given": documents}.items():
+        indexes[name] = testbed.work / f"help-mixed.{name}"
+        if not indexes[name].exists():
+            build_index(records, indexes[name])
+    return indexes
 
-    def search(index: object) -> dict[str, list[Hit]]:
-        with Searcher(index, "en") as searcher:
-            return searcher.batch_search(list(topics.values()), list(topics), k=1000)
 
-    def mean_precision(hits: dict[str, list[Hit]]) -> float:
-        return evaluate(qrels, {topic: dict(found[:1000]) for topic, found in hits.items()}, ["map"])["map"].overall
+def mixed(testbed: Testbed) -> None:
+    [row] = [row for row in ROWS if row.name == "help-en-de"]
+    topics = dict(list(topics_of(testbed, row, 1).items())[:MIXED_TOPICS])
 
-    apart = list(map(search, indexes))
-    in_turn = {t: filter(None, chain(*zip_longest(*(hits[t] for hits in apart)))) for t in topics}
-    print_row("Merging", "MAP", header=True)
-    print_row("Round robin", mean_precision({t: [Hit(h.docid, -n) for n, h in enumerate(in_turn[t])] for t in topics}))
-    raw = {topic: sorted(chain(*(hits[topic] for hits in apart)), key=lambda hit: -hit.score) for topic in topics}
-    print_row("By each index's own scores", mean_precision(raw))
-    print_row("`--index` twice", mean_precision(search(indexes)))
+    def score(index: Path) -> float:
+        return fmean(testbed.average_precisions_of(topics, row.collection, index, "en"))
+
+    print_row("Index of `help`", "MAP", header=True)
+    for name, index in mixed_indexes(testbed).items():
+        print_row(f"Mixed, languages {name}", score(index))
+    apart = [score(testbed.index(f"help-{code}", "default")) for code in MIXED_LANGUAGES]
+    print_row("One language, mean", fmean(apart))
 
 
 def updates(testbed: Testbed) -> None:
@@ -115,7 +112,7 @@ def updates(testbed: Testbed) -> None:
         print_row(collection, space, *(f"{fmean(testbed.average_precisions(collection, one)):.4f}" for one in both))
 
 
-TABLES = {table.__name__: table for table in (parts, rerank, positions, merging, updates)}
+TABLES = {table.__name__: table for table in (parts, rerank, positions, mixed, updates)}
 
 
 def main() -> None:
