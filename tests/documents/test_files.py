@@ -94,6 +94,14 @@ def test_a_pdf_has_pages_and_whole_words(read):
     assert list(document.pages) == [0, 24, 25]
 
 
+def test_a_pdf_loses_its_table_of_contents_but_not_its_price_list(read):
+    contents = ["1 Tea . . . . . . 2", "2 Coffee.......3"]
+    prices = ["Milk . . . . . 2", "2 Coffee . . . . . 40"]
+    document = read("a.pdf", pdf(contents + prices, ["1 Tea"], ["2 Coffee"]))
+    assert document.text.split("\n") == [*prices, "1 Tea", "2 Coffee"]
+    assert document.text[document.pages[2] :] == "2 Coffee"
+
+
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [

@@ -19,6 +19,7 @@ _PLACEHOLDER_TITLE = re.compile(
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _BREAK = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 _HYPHEN_AT_END = re.compile(r"[-\u2010\xad](?<=[^\W\d_].)\n(?=[^\W\d_])")
+_LEADER_TO_PAGE = re.compile(r"(?: ?\.){3} ?(\d{1,5})$")
 _BROKEN_WORD = re.compile(rf"\b(\w+){_BREAK}\n?(\w+)")
 _WORD = re.compile(r"\w+")
 _HYPHENATED = re.compile(r"\b(?=(\w+-\w+))")
@@ -38,7 +39,26 @@ def read_pdf(data: bytes, encoding: str) -> Extract:
             raise SkipError(Cause.SCANNED if has_picture else Cause.EMPTY)
         title = _stated(pdf, "Title")
         date = _DATE.match(_stated(pdf, "ModDate") or _stated(pdf, "CreationDate"))
-    return paged(joined_words(texts), "" if _PLACEHOLDER_TITLE.fullmatch(title) else title, date[1] if date else "")
+    texts = joined_words(without_contents(texts))
+    return paged(texts, "" if _PLACEHOLDER_TITLE.fullmatch(title) else title, date[1] if date else "")
+
+
+def without_contents(pages: list[str]) -> list[str]:
+    """Drops a line whose dots lead to a page number, if its heading follows on a later page: a hit belongs there."""
+    later_lines: set[str] = set()
+
+    def is_entry(line: str) -> bool:
+        leader = _LEADER_TO_PAGE.search(line) if line[-1:].isdigit() else None
+        if not leader or int(leader[1]) > len(pages):
+            return False
+        return line[: leader.start()].rstrip(". ") in later_lines
+
+    kept = []
+    for page in reversed(pages):
+        lines = page.split("\n")
+        kept.append("\n".join(line for line in lines if not is_entry(line)))
+        later_lines.update(lines)
+    return kept[::-1]
 
 
 def joined_words(pages: list[str]) -> list[str]:
