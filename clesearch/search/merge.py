@@ -30,13 +30,14 @@ def merge(rankings: Sequence[Ranking], prefixes: Sequence[str], k: int) -> Merge
     scores = np.concatenate([ranking.scores + np.float32(ranking.offset or 0) for ranking in rankings])
     is_judged = rankings[0].offset is not None
     if len(rankings) == 1:
-        return Merged(docids, rankings[0].scores, confidences(scores) if is_judged else None, sources, places)
+        judged = confidences(scores, rankings[0]) if is_judged else None
+        return Merged(docids, rankings[0].scores, judged, sources, places)
     keys = list(zip(scores.tolist(), docids, strict=True))
     best: dict[str, int] = {}
     for hit in sorted(range(len(keys)), key=keys.__getitem__, reverse=True):
         if len(best) < k:
             best.setdefault(docids[hit], hit)
     kept = list(best.values())
-    return Merged(
-        list(best), scores[kept], confidences(scores[kept]) if is_judged else None, sources[kept], places[kept]
-    )
+    leading = rankings[sources[kept[0]] if kept else 0]
+    judged = confidences(scores[kept], leading) if is_judged else None
+    return Merged(list(best), scores[kept], judged, sources[kept], places[kept])

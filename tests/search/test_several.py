@@ -1,10 +1,13 @@
 """One query over several indexes, and translations that the user edits."""
 
+import math
+
 import pytest
 from support import GERMAN, VECTORS, run_lines, save_space, scores, write_jsonl, write_tsv
 
 from clesearch import InputError, Searcher, build_index
 from clesearch.search.models import MODELS
+from clesearch.search.scoring.weights import fitted_weights
 
 ITALIAN = {word: f"{word}ino" for word in GERMAN}
 
@@ -38,6 +41,16 @@ def test_each_index_keeps_its_own_order(indexes, model):
     }
     shifts = [merged[docid] - score for docid, score in alone.items()]
     assert shifts and shifts == pytest.approx([shifts[0]] * len(shifts), abs=1e-5)
+
+
+@pytest.mark.parametrize(("model", "share"), [("hybrid", 0.25), ("psq", 1)])
+def test_scores_move_towards_the_evidence_and_the_best_hit_keeps_its_confidence(indexes, model, share):
+    with Searcher(indexes, "en", model=model) as both, Searcher(indexes[1], "en", model=model) as one:
+        merged, alone = both.search("snow bird"), one.search("snow bird")[0]
+    evidence = math.log(alone.confidence / (1 - alone.confidence)) / fitted_weights().slope
+    assert merged[0].score == pytest.approx(alone.score + share * (evidence - alone.score), abs=1e-4)
+    confidences = [hit.confidence for hit in merged]
+    assert confidences[0] == pytest.approx(alone.confidence) and confidences == sorted(confidences, reverse=True)
 
 
 def test_shared_id_is_listed_once_or_kept_apart(cli, tmp_path, indexes):

@@ -13,6 +13,8 @@ from clesearch.support.arrays import Floats
 LIKELY = 0.5
 EVIDENCE = ("sure_sentence", "sure_frequency", "pair_frequency", "opening", "precision")
 """A score is relative to the best that the collection has. These features are not."""
+_SHARE_IF_ALIGNED = 0.25
+"""Of the shift to the evidence. Alignment's features compare well as they are, and better than one hit's evidence."""
 
 
 class Judge:
@@ -29,14 +31,21 @@ class Judge:
         return found | {"brevity": 1 / max(sum(word.times for word in plan.words), 1), "constant": 1.0}
 
     def offset(self, plan: QueryPlan, ranking: Ranking) -> float:
-        """Added to the scores of a sorted ranking, it puts them on the scale that `confidences` reads."""
+        """Added to the scores of a sorted ranking, it makes them comparable with another collection's."""
         if not len(ranking.rows):
             return 0
         weights, evidence = fitted_weights(), self.evidence(plan, ranking)
         log_odds = sum(weight * evidence[name] for name, weight in weights.evidence.items())
-        return log_odds / weights.slope - float(ranking.scores[0])
+        return _merging_share(ranking) * (log_odds / weights.slope - float(ranking.scores[0]))
 
 
-def confidences(comparable_scores: Floats) -> Floats:
-    result: Floats = np.exp(-np.logaddexp(0, -fitted_weights().slope * comparable_scores.astype(np.float64)))
+def confidences(shifted_scores: Floats, best: Ranking) -> Floats:
+    """Of scores with their offsets added. `best` has the first hit, which gets the confidence of its evidence."""
+    rest_of_shift = (best.offset or 0) * (1 / _merging_share(best) - 1)
+    log_odds = fitted_weights().slope * (shifted_scores.astype(np.float64) + rest_of_shift)
+    result: Floats = np.exp(-np.logaddexp(0, -log_odds))
     return result
+
+
+def _merging_share(ranking: Ranking) -> float:
+    return _SHARE_IF_ALIGNED if "alignment" in ranking.parts else 1
