@@ -132,6 +132,16 @@ class ClusterIndex(Index):
             for hit in self._connection.call("read the documents", attempt):
                 yield restored(hit.docid, hit.text, hit.details, None)
 
+    def count(self, filters: Sequence[Filter]) -> int:
+        if not filters:
+            return self.size
+        body = {"size": 0, "track_total_hits": True, "query": {"bool": passing(filters)}}
+
+        def attempt(client: Any) -> int:
+            return int(whole(client.search(index=self.build.documents, body=body))["hits"]["total"]["value"])
+
+        return self._connection.call("count the documents", attempt)
+
     def field_counts(self, filters: Sequence[Filter] = ()) -> dict[str, dict[str, int]]:
         totals = self.field_values.counts()
         if not filters or not totals:

@@ -104,9 +104,9 @@ class Index(ABC):
     @abstractmethod
     def whitened(self, space: Space) -> DocumentVectors: ...
 
-    def count(self, filters: Sequence[Filter]) -> int | None:
-        """How many documents pass; None if the engine does not tell."""
-        return None if filters else self.size
+    @abstractmethod
+    def count(self, filters: Sequence[Filter]) -> int:
+        """How many documents pass."""
 
     def is_current(self) -> bool:
         """Whether the index has been neither updated nor rebuilt since it was opened."""

@@ -69,7 +69,7 @@ def _counts(indexes: Sequence[Index], filters: Sequence[Filter]) -> dict[str, Co
     languages: Counter[str] = Counter()
     for index, its_filters in zip(indexes, filters_by_index(indexes, filters), strict=True):
         if its_filters is not None:
-            languages[index.language.code] += index.count(its_filters) or 0
+            languages[index.language.code] += index.count(its_filters)
             for field, values in index.field_counts(its_filters).items():
                 counts.setdefault(field, Counter()).update(values)
     # A field with too many values in one shard would show those of the others alone.

@@ -15,11 +15,11 @@ from support import DATA, DOCUMENTS, ROOT, needs_data, python, scores, write, wr
 
 from clesearch import ClusterError, InputError, Searcher, build_cluster_index, build_index, update_cluster_index
 from clesearch.cluster import build
-from clesearch.documents.filters import parse_filter
 from clesearch.eval.measures import evaluate
 from clesearch.formats.qrels import read_qrels
 from clesearch.formats.topics import read_topics
 from clesearch.opensearch import builds, scoring
+from clesearch.search.filtering import facets
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CLESEARCH_TEST_CLUSTER"), reason="needs `scripts/opensearch start` and CLESEARCH_TEST_CLUSTER=1"
@@ -106,7 +106,7 @@ def test_fields_filters_and_operators_are_those_of_a_local_index(
     for where, more in (("test-books", {"cluster": cluster}), (tmp_path / "local", {})):
         with Searcher(where, "en", model="psq", **more) as searcher:
             hits = searcher.search(query, filters=filters, operators=True)
-            counts = searcher.indexes[0].field_counts(list(map(parse_filter, filters)))
+            counts = facets(searcher.indexes, filters)
             found.append(({hit.docid: (round(hit.score, 3), hit.title, hit.fields) for hit in hits}, counts))
     assert found[0] == found[1] and sorted(found[0][0]) == list(expected)
 
@@ -134,7 +134,9 @@ def test_four_shards_lie_on_two_nodes(client, planted):
     assert len({shard["node"] for shard in shards} - {None}) == 2
 
 
-def test_dense_score_of_a_candidate_is_the_local_one(cluster, planted, index):
+def test_dense_score_of_a_candidate_is_the_local_one(cluster, planted, index, monkeypatch):
+    # A cluster has no dense list with which to choose the hits for feedback.
+    monkeypatch.setattr("clesearch.search.scoring.measure._DENSE_IN_CHOICE", 0)
     remote, local = (
         scores(*where, without=["alignment"], **more)
         for where, more in (((planted, QUERY), {"cluster": cluster}), ((index, QUERY), {}))
