@@ -6,6 +6,7 @@ the topics; the table uses the other half. Run it after `fit_scorer.py`.
 
 import argparse
 import json
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from scipy.special import expit
 from scipy.stats import mannwhitneyu
 from score_targets import FITTING_ROWS, Row, topics_of
 from testbed import Testbed, add_folders, print_row
+from wordfreq import top_n_list
 
+from clesearch.formats.collection import read_collection
 from clesearch.index.local import LocalIndex
 from clesearch.search.ranker import Ranker
 from clesearch.search.scoring.weights import WEIGHTS_FILE
@@ -23,7 +26,11 @@ from clesearch.search.settings import Settings
 from clesearch.support.arrays import Floats
 from clesearch.text.languages import find_language
 
+WORDS = "single words"
 ROW = {row.name: row for row in FITTING_ROWS}
+ROW[WORDS] = ROW["europarl-en-de"]
+_START = 5  # letters
+_SHARE_OF_WORDS = 0.5  # their labels are noisy: a word that is absent may have a synonym
 OWN_AND_FOREIGN = {
     "help-en-de": ("reports-en-en", "wikiqa-en-de", "europarl-en-de"),
     "help-en-fr": ("reports-en-en",),
@@ -51,8 +58,20 @@ class Sample(NamedTuple):
     is_relevant: Floats
 
 
-def sample(testbed: Testbed, row: Row, asked: Row, half: int) -> Sample:
-    topics = topics_of(testbed, asked, half)
+def single_words(testbed: Testbed, half: int) -> dict[str, dict[str, str]]:
+    """Topics of one word, which the English side of Europarl has, or lacks in every form."""
+    texts = (text for _, text in read_collection(testbed.data / "europarl/docs.en.jsonl.gz"))
+    present = {word for text in texts for word in text.split() if word.islower()}
+    starts = {word[:_START] for word in present}
+    words = [word for word in top_n_list("en", 30_000)[1_000:] if word.isalpha() and len(word) >= _START]
+    words = [word for word in words if zlib.crc32(word.encode()) % 2 == half]
+    return {
+        WORDS: {word: word for word in words if word in present},
+        "absent words": {word: word for word in words if word[:_START] not in starts},
+    }
+
+
+def sample(testbed: Testbed, row: Row, asked: Row, topics: dict[str, str]) -> Sample:
     topics = dict(list(topics.items())[:: max(len(topics) // TOPICS, 1)])
     relevant = testbed.relevant(asked.collection)
     index = LocalIndex(testbed.index(row.collection, row.space))
@@ -62,7 +81,7 @@ def sample(testbed: Testbed, row: Row, asked: Row, half: int) -> Sample:
         if len(ranking.rows):
             evidence.append(ranker.pipeline.judge.evidence(plan, ranking))
             gaps += (ranking.scores - ranking.scores[0]).tolist()
-            is_relevant += [docid in relevant[topic] for docid in ranking.docids()]
+            is_relevant += [docid in relevant.get(topic, ()) for docid in ranking.docids()]
     ranker.close()
     values = np.array([list(each.values()) for each in evidence])
     return Sample(list(evidence[0]), values, np.array(gaps), np.array(is_relevant, float))
@@ -70,10 +89,13 @@ def sample(testbed: Testbed, row: Row, asked: Row, half: int) -> Sample:
 
 def samples(testbed: Testbed, half: int) -> dict[str, dict[str, Sample]]:
     """By row, and then by the row that the topics are from: first its own."""
-    return {
-        name: {asked: sample(testbed, ROW[name], ROW[asked], half) for asked in (name, *foreign)}
-        for name, foreign in OWN_AND_FOREIGN.items()
-    }
+    found: dict[str, dict[str, Sample]] = {}
+    for name, foreign in OWN_AND_FOREIGN.items():
+        asked = [ROW[source] for source in (name, *foreign)]
+        found[name] = {row.name: sample(testbed, ROW[name], row, topics_of(testbed, row, half)) for row in asked}
+    row = ROW[WORDS]
+    found[WORDS] = {name: sample(testbed, row, row, topics) for name, topics in single_words(testbed, half).items()}
+    return found
 
 
 def logistic(inputs: Floats, labels: Floats, shares: Floats) -> Floats:
@@ -93,12 +115,13 @@ def fit_evidence(by_row: dict[str, dict[str, Sample]]) -> Floats:
             count = len(found.evidence)
             inputs.append(found.evidence)
             labels += [source == name] * count
-            shares += [1 / count / (1 if source == name else len(by_source) - 1)] * count
+            share = (_SHARE_OF_WORDS if name == WORDS else 1) / (1 if source == name else len(by_source) - 1)
+            shares += [share / count] * count
     return logistic(np.concatenate(inputs), np.array(labels, float), np.array(shares) / sum(shares)).round(2)
 
 
 def fit_slope(by_row: dict[str, dict[str, Sample]]) -> float:
-    own = [by_source[name] for name, by_source in by_row.items()]
+    own = [by_source[name] for name, by_source in by_row.items() if name != WORDS]
     gaps, labels = np.concatenate([each.gaps for each in own]), np.concatenate([each.is_relevant for each in own])
     inputs = np.column_stack([gaps, np.ones(len(gaps))])
     return round(float(logistic(inputs, labels, np.full(len(gaps), 1 / len(gaps)))[0]), 2)
@@ -128,7 +151,7 @@ def main() -> None:
     )
     for name, by_source in samples(testbed, 1).items():
         without = fit_evidence({other: tuning[other] for other in tuning if ROW[other].family != ROW[name].family})
-        for source in OWN_AND_FOREIGN[name]:
+        for source in list(by_source)[1:]:
             pair = by_source[name], by_source[source]
             print_row(name, source, *figures(*pair, weights), figures(*pair, without)[0])
 

@@ -13,7 +13,7 @@ from clesearch import build_index, update_index
 from clesearch.formats.collection import read_collection
 from clesearch.formats.qrels import read_qrels
 from clesearch.search.models import COMPONENTS
-from clesearch.space import MINILM
+from clesearch.space import DEFAULT_ENCODER
 
 PARTS_ROWS = ("help-en-de", "help-de-en", "reports-fr-en", "wikiqa-en-de")
 RERANKED_ROWS = {"europarl-en-de": 150, "wikiqa-en-de": 60}
@@ -36,9 +36,9 @@ def parts(testbed: Testbed) -> None:
 
 
 def rerank(testbed: Testbed) -> None:
-    print_row("Row", "Topics", "hybrid", "`--rerank`", "`--rerank` with MiniLM", header=True)
+    print_row("Row", "Topics", "hybrid", "`--rerank`", "`--rerank` with LaBSE", header=True)
     for name, most in RERANKED_ROWS.items():
-        print_row(name, most, *(held_out(testbed, name, most, rerank=model) for model in (None, True, MINILM)))
+        print_row(name, most, *(held_out(testbed, name, most, rerank=model) for model in (None, True, DEFAULT_ENCODER)))
 
 
 def positions(testbed: Testbed) -> None:

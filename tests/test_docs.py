@@ -74,6 +74,7 @@ def users_files(tmp_path_factory):
     for code in ("en", "de"):
         write_jsonl(home / f"docs.{code}.jsonl", dict(enumerate(lines[code])))
     write_jsonl(home / "news.de.jsonl", DOCUMENTS)
+    write(home / "documents" / "notiz.txt", "Das Hochwasser hat die Altstadt und viele Keller überflutet.")
     return home
 
 

@@ -140,7 +140,7 @@ def replace_build(
 def report_unread(skipped: Sequence[Skipped]) -> None:
     """A cluster has no folder in which to leave the list."""
     for file in skipped:
-        log.warning("skipped %s: %s", file.id, file.cause.value)
+        log.warning("skipped %s: %s", file.id, file.cause)
 
 
 def _load(

@@ -22,7 +22,7 @@ class Ranking:
     parts: Mapping[str, Floats]
     """What each stage contributed to the scores."""
     offset: float | None = None
-    """Added to the scores, it makes them comparable with those of any other query and collection."""
+    """Added to the scores, it makes them comparable with those of any other collection."""
 
     @cached_property
     def scores(self) -> Floats:

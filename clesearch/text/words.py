@@ -47,8 +47,8 @@ def written_words(chunk: str) -> list[str]:
     return [core] if core.isalnum() else _WORD.findall(chunk)
 
 
-def is_number(word: str) -> bool:
-    return word[0].isdigit() and word[-1].isdigit()
+def digits_of(word: str) -> str:
+    return "".join(filter(str.isdecimal, word))
 
 
 def is_single_letter(word: str) -> bool:

@@ -11,7 +11,7 @@ from clesearch.search.scoring.weights import fitted_weights
 from clesearch.support.arrays import Floats
 
 LIKELY = 0.5
-EVIDENCE = ("sure_sentence", "sure_frequency", "pair_frequency", "opening", "precision")
+EVIDENCE = ("sure_sentence", "sure_frequency", "pair_frequency", "opening", "precision", "sure_density")
 """A score is relative to the best that the collection has. These features are not."""
 _SHARE_IF_ALIGNED = 0.25
 """Of the shift to the evidence. Alignment's features compare well as they are, and better than one hit's evidence."""

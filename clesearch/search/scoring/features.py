@@ -24,6 +24,7 @@ _PHRASE, _SENTENCE = 6, 16  # words
 _START, _OPENING = 6, 60  # words, after which a match counts 1/e
 _ORDER_DECAY = 2
 _PRIOR_WORDS = 200
+_WORDS_A_MATCH = 30
 _COMMON = -4.0  # a word's rarity nears 0 as the logarithm of its share of the text passes this
 _LOWEST_BEST_SURENESS = 0.5
 
@@ -70,6 +71,11 @@ class WordFeatures:
         """How much more frequent the words are here than in the collection."""
         expected = (self.sizes[self._document] + _PRIOR_WORDS) * self._shares[self._word]
         return self._mean(np.log1p(np.add.reduceat(self._found.weight, self._firsts) / expected) / 5, self._weights)
+
+    def sure_density(self) -> Floats:
+        """Sure matches for the document's length: one in a sentence says as much as ten on a page."""
+        matches = np.add.reduceat(self._found.sureness**3, self._firsts)
+        return self._mean(matches / (matches + self.sizes[self._document] / _WORDS_A_MATCH), self._weights)
 
     def specificity(self) -> Floats:
         """Sure matches with words that few documents have."""

@@ -9,7 +9,7 @@ from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking, with_ties
 from clesearch.search.retrieve import Candidates
 from clesearch.search.scoring.weights import kind_of_search
-from clesearch.space import DEFAULT_ENCODER
+from clesearch.space import MINILM
 from clesearch.space.encoder import Encoder
 from clesearch.space.hub import default_prompt, model_folder
 from clesearch.support.arrays import Floats, Ints, unit
@@ -34,7 +34,7 @@ class Reranker:
     """
 
     def __init__(self, scorer: Scorer, model: str | bool) -> None:
-        folder = model_folder(model if isinstance(model, str) else DEFAULT_ENCODER)
+        folder = model_folder(model if isinstance(model, str) else MINILM)
         self._scorer, self._encoder = scorer, Encoder(folder, default_prompt(folder))
         self.different = scorer.different
 

@@ -19,7 +19,7 @@ from clesearch.search.translation.senses import Sense, Senses
 from clesearch.search.translation.units import Unit, parse
 from clesearch.space.base import Space
 from clesearch.text.languages import Language
-from clesearch.text.words import is_number
+from clesearch.text.words import digits_of
 
 
 class _Share(NamedTuple):
@@ -112,8 +112,8 @@ class WordMatcher:
         share, stem = self._share_of_guesses(typed, sense, own), sense.spelled.stem
         exact = NO_WORD if sense.spelled.word is None else sense.spelled.word
         targets = Targets.joined([Targets.certain(own, exact), self._guesses(sense, own).scaled(*share)])
-        # One number never stands for another, nor does a word without a vector for any.
-        reach = share.sureness if self._has_alternatives and sense.vector.any() and not is_number(typed.text) else 0
+        # One number or code never stands for another, nor does a word without a vector for any.
+        reach = share.sureness if self._has_alternatives and sense.vector.any() and not digits_of(typed.text) else 0
         absent = {stem: 1.0} if not own and stem and not stem.startswith(STOP_MARK) else {}
         if len(shared.stem):
             targets = Targets.joined([targets.scaled(_towards(_BESIDE_JOINT, float(shared.weight.max())), 1), shared])

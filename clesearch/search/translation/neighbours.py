@@ -13,7 +13,7 @@ from clesearch.space.base import Space
 from clesearch.space.neighbours import nearest
 from clesearch.support.arrays import Flags, Floats, Ints
 from clesearch.text.languages import Language
-from clesearch.text.words import is_number
+from clesearch.text.words import digits_of
 
 _NEIGHBOURS = 64
 _FLOOR_RANK = 48
@@ -127,11 +127,13 @@ class Neighbours:
         return trust
 
     def _other_numbers(self, near: _Table, forms: Sequence[str]) -> Flags:
-        """Spaces put 1943 next to 1944, but one number never stands for another."""
-        flags = np.zeros(near.words.shape, bool)
+        """Spaces put 1943 next to 1944, and E15 next to E24, but one number or code never stands for another."""
+        flags, words, stems = np.zeros(near.words.shape, bool), self._vocabulary.words, self._vocabulary.stems
         for line, form in enumerate(forms):
-            if is_number(form):
-                flags[line] = [is_number(self._vocabulary.words[word]) for word in near.words[line].tolist()]
+            if digits := digits_of(form):
+                for place, (word, second) in enumerate(zip(near.words[line], near.seconds[line], strict=True)):
+                    text = words[word] if second == NO_STEM else words[word] + stems[second]
+                    flags[line, place] = digits_of(text) not in ("", digits)
         return flags
 
 
