@@ -104,7 +104,7 @@ class DenseIndex:
         if not self.size:
             return np.zeros((len(rows), self.dimension), np.float32)
         places = np.minimum(np.searchsorted(self.rows, rows), self.size - 1)
-        vectors: Floats = self._vectors.take(places, axis=0)
+        vectors: Floats = self._vectors[places]  # `take` would first copy them all, as faiss's file is not aligned
         vectors[self.rows[places] != rows] = 0
         return vectors
 
