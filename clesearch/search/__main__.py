@@ -57,6 +57,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--hits", type=positive_int, metavar="N", help="default: 1000 in a run, 10 on the screen")
     add("--offset", type=_offset, default=0, metavar="N", help="with --query, pass over the first N hits")
     add("--json", action="store_true", help="with --query, print what the API returns")
+    add("--gloss", action="store_true", help="with --query, give each hit word by word in the query's language")
     add("--explain", action="store_true", help="with --query, show each hit's matched words and the parts of its score")
     add("--space", action="append", help="repeat it to combine spaces (default: what the index was built with)")
     add_encoding(parser, "the topics and the glossary")
@@ -129,7 +130,7 @@ def run(arguments: argparse.Namespace) -> None:
     from clesearch.search.searcher import Searcher
     from clesearch.text.languages import find_language
 
-    for flag in ("explain", "json", "offset"):
+    for flag in ("explain", "gloss", "json", "offset"):
         if getattr(arguments, flag) and (arguments.topics is not None or arguments.output is not None):
             raise InputError(f"--{flag} is for hits on the screen, so it goes with --query and without --output")
     filters = parsed_filters(arguments.filter)
@@ -164,7 +165,8 @@ def _show(searcher: "Searcher", arguments: argparse.Namespace) -> None:
     from clesearch.search.answer import answer
     from clesearch.search.printing import print_answer
 
-    found = answer(searcher, arguments.query, arguments.hits or 10, arguments.offset, arguments.filter)
+    k = arguments.hits or 10
+    found = answer(searcher, arguments.query, k, arguments.offset, arguments.filter, gloss=arguments.gloss)
     if arguments.json:
         print(json.dumps(found, ensure_ascii=False, separators=(",", ":")))
         return

@@ -14,16 +14,28 @@ Json = dict[str, Any]
 
 
 def answer(
-    searcher: Searcher, query: str, k: int, offset: int = 0, filters: Filters = (), edits: Edits | None = None
+    searcher: Searcher,
+    query: str,
+    k: int,
+    offset: int = 0,
+    filters: Filters = (),
+    edits: Edits | None = None,
+    *,
+    gloss: bool = False,
+    correct: bool = True,
 ) -> Json:
     """`serve/schema.py` describes its keys."""
-    applied, model = AppliedEdits(searcher, edits or {}), searcher.settings.model
+    as_typed = () if correct else searcher.corrections(query)
+    applied, model = AppliedEdits(searcher, edits or {}, as_typed), searcher.settings.model
     page = searcher.page(query, k, offset, edits=applied.effective, filters=filters, operators=True)
+    hits = [_hit(rank, located) for rank, located in enumerate(page.hits, offset + 1)]
+    if gloss:
+        _add_glosses(searcher, hits)
     return {
         "query": query,
         "language": searcher.query_language.code,
         "model": model,
-        "hits": [_hit(rank, located) for rank, located in enumerate(page.hits, offset + 1)],
+        "hits": hits,
         "has_more": page.has_more,
         "facets": facets(searcher.indexes, filters),
         "corrections": searcher.corrections(page.searched, edits=applied.effective),
@@ -48,9 +60,19 @@ def _hit(rank: int, located: Located) -> Json:
         "fields": dict(explanation.fields),
         "page": explanation.page,
         "snippet": {"segments": segments(shown.segments), "cut_before": shown.cut_before, "cut_after": shown.cut_after},
+        "gloss": None,
+        "title_gloss": None,
         "matches": matches,
         "parts": explanation.parts,
     }
+
+
+def _add_glosses(searcher: Searcher, hits: Sequence[Json]) -> None:
+    languages = [hit["language"] for hit in hits]
+    passages = ["".join(segment["text"] for segment in hit["snippet"]["segments"]) for hit in hits]
+    for key, texts in (("gloss", passages), ("title_gloss", [hit["title"] for hit in hits])):
+        for hit, found in zip(hits, searcher.batch_gloss(texts, languages), strict=True):
+            hit[key] = found.text
 
 
 def segments(parts: Sequence[Segment]) -> list[Json]:

@@ -11,21 +11,25 @@ from clesearch.text.words import fold
 
 
 class AppliedEdits:
-    def __init__(self, searcher: Searcher, edits: Edits) -> None:
+    def __init__(self, searcher: Searcher, edits: Edits, as_typed: Collection[str] = ()) -> None:
+        """The query words in `as_typed` are not taken for typos."""
         self._searcher = searcher
         self._edits = {fold(word, searcher.query_language): weights for word, weights in edits.items()}
         spelled = {word for weights in edits.values() for word in weights}
         self._listed_as = _listed_as(spelled, searcher.indexes)
-        self.effective = {
+        # An edited word is never corrected, and this edit says no more than that the word may stand for itself.
+        self._uncorrected = {word: {word: 1.0} for word in as_typed}
+        usable = {
             query_word: {word: weight for word, weight in weights.items() if self._listed_as[word]}
             for query_word, weights in self._edits.items()
         }
+        self.effective = self._uncorrected | {word: weights for word, weights in usable.items() if weights}
         """Without the words that no collection has."""
 
     def query_words(self, query: str) -> list[dict[str, Any]]:
         """Translations that are switched off stay in their place, so that they can be switched on again."""
-        suggested = self._searcher.translations(query)
-        current = self._searcher.translations(query, edits=self.effective) if self.effective else suggested
+        suggested = self._searcher.translations(query, edits=self._uncorrected)
+        current = self._searcher.translations(query, edits=self.effective) if self._edits else suggested
         return [
             {
                 "word": word,
@@ -52,14 +56,18 @@ class AppliedEdits:
             if code == language
         }
         added = [word for word in edit_of if word not in suggested]
+        # The words of one edit are one entry, since they can only be switched together.
+        entries: dict[str, list[str]] = {}
+        for word in dict.fromkeys([*added, *suggested, *current]):
+            entries.setdefault(edit_of.get(word, word), []).append(word)
         return [
             {
-                "word": word,
-                "weight": current.get(word, 0.0),
-                "suggested": suggested.get(word, 0.0),
-                "edit": edit_of.get(word),
+                "word": words[0] if len(words) == 1 else spelled,
+                "weight": max(current.get(word, 0.0) for word in words),
+                "suggested": suggested.get(words[0], 0.0) if len(words) == 1 else 0.0,
+                "edit": edit_of.get(words[0]),
             }
-            for word in dict.fromkeys([*added, *suggested, *current])
+            for spelled, words in entries.items()
         ]
 
 

@@ -13,7 +13,10 @@ def print_answer(answer: Json, explain: bool) -> None:
     for typed, meant in answer["corrections"].items():
         print(f"searching for {meant} in place of {typed}", file=sys.stderr)
     for hit in answer["hits"]:
-        print(f"{hit['rank']}\t{hit['docid']}\t{hit['score']:.4f}\t{_summary(hit)}")
+        passage = "".join(segment["text"] for segment in hit["snippet"]["segments"])
+        print(f"{hit['rank']}\t{hit['docid']}\t{hit['score']:.4f}\t{_summary(hit, hit['title'], passage)}")
+        if hit["gloss"] is not None and hit["language"] != answer["language"]:
+            print(f"\tword by word: {_summary(hit, hit['title_gloss'], hit['gloss'])}")
         if explain:
             _print_explanation(hit)
     best = next(iter(answer["hits"]), None)
@@ -21,10 +24,9 @@ def print_answer(answer: Json, explain: bool) -> None:
         print(f"nothing is a likely match: the best hit's confidence is {best['confidence']:.2f}", file=sys.stderr)
 
 
-def _summary(hit: Json) -> str:
+def _summary(hit: Json, title: str, passage: str) -> str:
     """`Title (p. 3): …the passage…`"""
-    snippet, title = hit["snippet"], _on_one_line(hit["title"])
-    passage = _on_one_line("".join(segment["text"] for segment in snippet["segments"]))
+    snippet, title, passage = hit["snippet"], _on_one_line(title), _on_one_line(passage)
     if not snippet["cut_before"] and (passage + " ").startswith(title + " "):
         passage = passage.removeprefix(title).lstrip()
     passage = "…" * snippet["cut_before"] + passage + "…" * snippet["cut_after"]

@@ -30,7 +30,7 @@ class Ranker:
         """`pool` waits on the engine. It may be shared with rankers that are closed together with this one."""
         self._pool = pool or ThreadPoolExecutor(settings.threads)
         self.index, self._settings, self._model = index, settings, MODELS[settings.model]
-        setup = Setup(index, language, settings, space)
+        self.setup = setup = Setup(index, language, settings, space)
         if space is not None:  # even a model that needs none refuses the wrong one
             setup.open_space()
         self.pipeline: Pipeline = self._model.load()(setup)

@@ -13,6 +13,7 @@ from clesearch.formats.lines import write_bytes
 from clesearch.formats.runs import format_ranking, require_replaceable
 from clesearch.search.explain import Explanation, Translation, translations_of, word_matches
 from clesearch.search.filtering import Filters, filters_by_index
+from clesearch.search.gloss.glosser import Gloss, Glosser
 from clesearch.search.hit import Hit
 from clesearch.search.merge import Merged, merge
 from clesearch.search.models import MODELS
@@ -152,6 +153,7 @@ class Searcher(Closable):
         self.indexes = [shard.index for shard in self.shards.all]
         """One for each language of each index."""
         self._prefixes = [shard.prefix for shard in self.shards.all]
+        self._glosser = Glosser(self.shards, language)
 
     @property
     def num_docs(self) -> int:
@@ -281,6 +283,23 @@ class Searcher(Closable):
             return {}
         words = [word for plan in self._plans(query, edits) for word in plan.words]
         return {word.text: word.corrected for word in words if word.corrected}
+
+    def gloss(self, text: str, language: str) -> Gloss:
+        """A text in one of the documents' languages, such as a hit's, word by word in the queries' language."""
+        return self.batch_gloss([text], [language])[0]
+
+    def batch_gloss(self, texts: Sequence[str], languages: Sequence[str]) -> list[Gloss]:
+        """What `gloss` gives for each text and its language, at a fraction of the cost."""
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+            raise InputError("a text to gloss must be a string, and several must be a list")
+        if len(texts) != len(languages):
+            raise InputError(f"expected as many texts as languages, but got {len(texts)} and {len(languages)}")
+        glosses: dict[int, Gloss] = {}
+        for code in dict.fromkeys(languages):
+            places = [place for place, language in enumerate(languages) if language == code]
+            found = self._glosser([texts[place] for place in places], find_language(code))
+            glosses.update(zip(places, found, strict=True))
+        return [glosses[place] for place in range(len(texts))]
 
     def text(self, docid: str) -> str:
         """A document's text below its title, from the first index that has it."""

@@ -29,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--model", choices=MODELS, default=Settings.model, help="unless a request names one (default: %(default)s)")
     add("--space", action="append", help="repeat it to combine spaces (default: what the index was built with)")
     add("--glossary", metavar="FILE", help="your own translations from --topic-language: query word<TAB>document word")
+    add("--translator", metavar="MODEL", help="a Hugging Face name or folder, to translate hits on request")
     add_encoding(parser, "the glossary")
     run_command(parser, _serve, argv)
 
@@ -57,7 +58,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     # First, so that a taken port is reported before the slow part.
     with listen(arguments.host, arguments.port) as listener:
         glossary = None if arguments.glossary is None else read_dictionary(arguments.glossary, arguments.encoding)
-        options = {name: getattr(arguments, name) for name in ("model", "space", "prefix_ids", "cluster")}
+        options = {name: getattr(arguments, name) for name in ("model", "space", "prefix_ids", "cluster", "translator")}
         catalogue = Catalogue(arguments.index, arguments.topic_language, glossary=glossary, **options)
         serve(catalogue, listener, arguments.allow_origin)
 

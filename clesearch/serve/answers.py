@@ -8,12 +8,38 @@ from clesearch.search.passage import best_passage
 from clesearch.search.plan import Edits
 from clesearch.search.searcher import Searcher
 from clesearch.serve.catalogue import Catalogue
-from clesearch.serve.schema import Collection, Document, Lookup, Offer, Results, Search, Segment
+from clesearch.serve.schema import (
+    Collection,
+    Document,
+    Gloss,
+    GlossedWord,
+    Glosses,
+    Lookup,
+    Offer,
+    Results,
+    Search,
+    Segment,
+)
 from clesearch.text.languages import Language
 
 
 def results(searcher: Searcher, search: Search, edits: Edits) -> Results:
-    return Results.model_validate(answer(searcher, search.q, search.k, search.offset, search.filter, edits))
+    found = answer(
+        searcher, search.q, search.k, search.offset, search.filter, edits, gloss=search.gloss, correct=search.correct
+    )
+    return Results.model_validate(found)
+
+
+def glosses(searcher: Searcher, texts: list[str], languages: list[str]) -> Glosses:
+    listed = []
+    for gloss in searcher.batch_gloss(texts, languages):
+        words = [GlossedWord(text=word.text, gloss=word.gloss) for word in gloss.words]
+        listed.append(Gloss(text=gloss.text, words=words))
+    return Glosses(glosses=listed)
+
+
+def document_languages(searcher: Searcher) -> list[str]:
+    return sorted({index.language.code for index in searcher.indexes})
 
 
 def document(searcher: Searcher, lookup: Lookup, language: Language | None) -> Document:
@@ -60,6 +86,7 @@ def offer(searcher: Searcher, catalogue: Catalogue) -> Offer:
         languages=catalogue.languages,
         models=catalogue.models,
         models_with_translations=[name for name in catalogue.models if default._replace(model=name).has_translations],
+        translates_from=document_languages(searcher) if catalogue.translator else [],
         default_language=default.language,
         default_model=default.model,
     )

@@ -11,13 +11,26 @@ from starlette.middleware.cors import CORSMiddleware
 
 from clesearch.search.plan import Edits
 from clesearch.serve import answers
-from clesearch.serve.catalogue import Catalogue
+from clesearch.serve.catalogue import Catalogue, Choice
 from clesearch.serve.failures import EXPECTED, BadRequest, explain_failure
 from clesearch.serve.guard import Guard
 from clesearch.serve.pool import SearcherPool
-from clesearch.serve.schema import Document, EditedSearch, Failure, Lookup, Offer, Results, Search
+from clesearch.serve.schema import (
+    Document,
+    EditedSearch,
+    Failure,
+    Glosses,
+    GlossRequest,
+    Lookup,
+    Offer,
+    Results,
+    Search,
+    Translated,
+    TranslationRequest,
+)
+from clesearch.serve.translator import Translator
 from clesearch.support.errors import InputError
-from clesearch.text.languages import find_language
+from clesearch.text.languages import Language, find_language
 
 _PAGE = {
     "/": ("index.html", "text/html"),
@@ -37,11 +50,14 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
     Pages from `origins` may read the answers.
     """
     pool = SearcherPool(catalogue.open, catalogue.default)
+    translator = Translator(catalogue.translator) if catalogue.translator else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         pool.close()
+        if translator:
+            translator.close()
 
     app = FastAPI(
         title="clesearch",
@@ -58,11 +74,14 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
     if origins:  # around the guard, so that such a page can read its errors too
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"])
 
-    async def find(request: Search, edits: Edits) -> Results:
+    def choose(language: str | None, model: str | None = None) -> Choice:
         try:
-            choice = catalogue.choose(request.language, request.model)
+            return catalogue.choose(language, model)
         except InputError as error:
             raise BadRequest(str(error)) from None
+
+    async def find(request: Search, edits: Edits) -> Results:
+        choice = choose(request.language, request.model)
         if edits and not choice.has_translations:
             raise BadRequest(f"only hybrid and psq take edits, not {choice.model}")
         return await pool.run(choice, lambda searcher: answers.results(searcher, request, edits))
@@ -80,11 +99,25 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
     @app.get("/api/document")
     async def document(lookup: Annotated[Lookup, Query()]) -> Document:
         """A document's whole text."""
-        try:
-            language = find_language(lookup.language) if lookup.language else None
-        except InputError as error:
-            raise BadRequest(str(error)) from None
+        language = _language(lookup.language) if lookup.language else None
         return await pool.run(catalogue.default, lambda searcher: answers.document(searcher, lookup, language))
+
+    @app.post("/api/gloss")
+    async def gloss(request: GlossRequest) -> Glosses:
+        """Texts of documents, word by word in the query's language."""
+        texts = [entry.text for entry in request.texts]
+        languages = [_language(entry.language).code for entry in request.texts]
+        return await pool.run(choose(request.language), lambda searcher: answers.glosses(searcher, texts, languages))
+
+    @app.post("/api/translate")
+    async def translate(request: TranslationRequest) -> Translated:
+        """A text of a document, put into the query's language by the server's translation model."""
+        if translator is None:
+            raise BadRequest("this server has no translator; start it with --translator")
+        source, target = _language(request.source), _language(choose(request.language).language)
+        if source.code not in (offered := await pool.run(catalogue.default, answers.document_languages)):
+            raise BadRequest(f"source must be one of {', '.join(offered)}")
+        return Translated(text=await translator.translate(request.text, source, target))
 
     @app.get("/api/info")
     async def info() -> Offer:
@@ -94,6 +127,13 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
     for path, (name, media_type) in _PAGE.items():
         app.add_api_route(path, _page_file(name, media_type), methods=["GET", "HEAD"], include_in_schema=False)
     return app
+
+
+def _language(code: str) -> Language:
+    try:
+        return find_language(code)
+    except InputError as error:
+        raise BadRequest(str(error)) from None
 
 
 def _page_file(name: str, media_type: str) -> Callable[[], Awaitable[Response]]:

@@ -36,7 +36,10 @@ class Catalogue:
         prefix_ids: bool = False,
         glossary: Sequence[tuple[str, str]] | None = None,
         cluster: str | None = None,
+        translator: str | None = None,
     ) -> None:
+        self.translator = translator
+        """The model that translates documents on request."""
         self._place = place_of(cluster)
         Settings(model=model).require_support(self._place.support)
         self.default = Choice(find_language(language).code, model)

@@ -13,6 +13,8 @@ MAX_OFFSET = 9_000
 MAX_FILTERS = 50
 MAX_EDITS = 200
 MAX_MARKED_WORDS = 200
+MAX_GLOSSED_TEXTS = 100
+MAX_TEXT_LENGTH = 5_000
 
 Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD_LENGTH)]
 Name = Annotated[str, Field(max_length=35)]
@@ -38,6 +40,10 @@ class Search(Request):
     """How many of the best hits to pass over."""
     filter: list[Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]] = Field([], max_length=MAX_FILTERS)
     """Such as `language=de` or `year>=2020`."""
+    gloss: bool = False
+    """Whether each hit gets `gloss` and `title_gloss`."""
+    correct: bool = True
+    """False searches for the words as typed, even those that seem mistyped."""
 
 
 class EditedSearch(Search):
@@ -59,6 +65,48 @@ class Lookup(Request):
     """To ask only the indexes in this language."""
     mark: list[Word] = Field([], max_length=MAX_MARKED_WORDS)
     """Words of the document to flag in `segments`."""
+
+
+class ForeignText(Request):
+    text: str = Field(max_length=MAX_TEXT_LENGTH)
+    language: Name
+    """One of the documents' languages."""
+
+
+class GlossRequest(Request):
+    language: Name | None = None
+    """The query's language; by default the server's."""
+    texts: list[ForeignText] = Field(max_length=MAX_GLOSSED_TEXTS)
+
+
+class TranslationRequest(Request):
+    text: str = Field(max_length=MAX_TEXT_LENGTH)
+    source: Name
+    """The text's language."""
+    language: Name | None = None
+    """The query's language; by default the server's."""
+
+
+class GlossedWord(Record):
+    text: str
+    """As it is written."""
+    gloss: str | None
+    """Null if its meaning is doubtful."""
+
+
+class Gloss(Record):
+    text: str
+    """Word by word, as plain text."""
+    words: list[GlossedWord]
+
+
+class Glosses(Record):
+    glosses: list[Gloss]
+    """One for each text, in order."""
+
+
+class Translated(Record):
+    text: str
 
 
 class Segment(Record):
@@ -101,6 +149,9 @@ class Hit(Record):
     page: int | None
     """That of the snippet, counted from 1; null for a document without pages."""
     snippet: Snippet
+    gloss: str | None
+    """The snippet word by word in the query's language; null unless it was asked for."""
+    title_gloss: str | None
     matches: list[Match]
     parts: dict[str, float]
     """They add up to the score."""
@@ -170,6 +221,8 @@ class Offer(Record):
     languages: list[str]
     models: list[str]
     models_with_translations: list[str]
+    translates_from: list[str]
+    """The documents' languages that `/api/translate` takes; empty without a translator."""
     default_language: str
     default_model: str
     max_k: int = MAX_K

@@ -29,6 +29,10 @@ class _Unavailable(InputError):
     """There is no such model, or none with weights that are safe to load."""
 
 
+class LacksPair(InputError):
+    """The model is sound, but is not for these two languages."""
+
+
 class MachineTranslation:
     def __init__(self, source: Language, target: Language, model: str | None) -> None:
         name = model or f"Helsinki-NLP/opus-mt-{source.code}-{target.code}"
@@ -74,7 +78,7 @@ class _Step:
         if task := tasks.get(f"translation_{source}_to_{target}"):
             return str(task.get("prefix", ""))
         if any(task.startswith("translation_") for task in tasks):
-            raise InputError(f"this model does not translate {source} to {target}; {_INSTEAD}", name)
+            raise LacksPair(f"this model does not translate {source} to {target}; {_INSTEAD}", name)
         if hasattr(self._tokenizer, "src_lang"):
             raise InputError(f"models that must be told the source language are not supported; {_INSTEAD}", name)
         tags = [match[1] for token in self._tokenizer.get_vocab() if (match := _LANGUAGE_TOKEN.fullmatch(token))]
@@ -82,7 +86,7 @@ class _Step:
             return ""
         if tag := _tag_for(target, tags):
             return f">>{tag}<< "
-        raise InputError(f"this model has no >>xxx<< token for {target}, so does not translate to it; {_INSTEAD}", name)
+        raise LacksPair(f"this model has no >>xxx<< token for {target}, so does not translate to it; {_INSTEAD}", name)
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
         # Sentence by sentence: such models drop whatever follows the first.
