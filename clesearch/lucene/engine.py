@@ -46,10 +46,11 @@ class LuceneEngine:
 
         def best(depth: int) -> tuple[Ints, Floats]:
             # Reading hits one by one through pyjnius takes ten times as long as finding them.
-            rows_and_scores = np.array(orjson.loads(self._to_json(self._search(built, _collector(depth))))["scoreDocs"])
-            if not len(rows_and_scores):
+            hits = orjson.loads(self._to_json(self._search(built, _collector(depth))))["scoreDocs"]
+            if not hits:
                 return np.empty(0, np.int64), np.empty(0, np.float32)
-            return self._rows_of(rows_and_scores[:, 1].astype(np.int64)), rows_and_scores[:, 0].astype(np.float32)
+            scores, numbers, _ = zip(*hits, strict=True)
+            return self._rows_of(np.array(numbers, np.int64)), np.array(scores, np.float32)
 
         return best
 

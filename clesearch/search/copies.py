@@ -14,8 +14,12 @@ def originals(documents: Documents, rows: Ints, scores: Floats) -> Ints:
     """For each place in a sorted ranking, the first place that has a document with the same words."""
     places = np.arange(len(rows))
     is_tied = np.diff(scores) >= -ROUNDING
+    tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+    # Most ties are between different texts, which their lengths tell apart without reading them.
+    lengths = documents.sizes(rows[tied]).astype(np.int64) << 32 | documents.lengths[rows[tied]]
+    _, group, sizes = np.unique(lengths, return_inverse=True, return_counts=True)
     first_with: dict[tuple[int, bytes], int] = {}
-    for place in np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied)).tolist():
+    for place in tied[sizes[group] > 1].tolist():
         row = rows[place]
         words = documents.words_of(row)
         places[place] = first_with.setdefault((int(documents.lengths[row]), words.tobytes()), place)

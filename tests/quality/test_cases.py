@@ -72,3 +72,16 @@ def test_cases_among_other_sentences(failures):
     failed = failures(cases, {language: sentences(language) for language in EUROPARL_LANGUAGES})
     assert sorted(failed - FAILING_AMONG_SENTENCES) == []
     assert len(failed) <= 0.05 * len(cases)
+
+
+def test_one_code_does_not_stand_for_another(tmp_path):
+    documents = {
+        "e15": "Der Fehlercode E15 bedeutet Wasser in der Bodenwanne.",
+        "router": "Der Router XR500 kostet 129,90 Euro.",
+        "order": "Nach langer Prüfung hat das Lager die Bestellung AB12345 am Montag an die Filiale geschickt.",
+    }
+    build_index(write_jsonl(tmp_path / "docs.jsonl", documents), tmp_path / "index", "de")
+    with Searcher(tmp_path / "index", "en") as searcher:
+        assert searcher.search("AB12345")[0].docid == "order"
+        offered = searcher.translations("error E24")["de"]
+    assert offered["error"] and "e15" not in [translation.word for translation in offered["24"]]

@@ -187,3 +187,12 @@ def test_costly_query_drops_its_weak_frequent_translations_unless_exact(build, m
     assert "weak-0" in full and scores(index, "dog", model="psq", exact=True) == full
     pruned = scores(index, "dog", model="psq")
     assert "weak-0" not in pruned and pruned["a"] == pytest.approx(full["a"])
+
+
+def test_words_of_a_long_query_keep_their_heaviest_translations_unless_exact(build, monkeypatch):
+    index = build(FILLER | {"a": "hund", "weak": "vogel"})
+    full = scores(index, "dog", model="psq")
+    monkeypatch.setattr(planner, "_TERMS", 1)
+    monkeypatch.setattr(planner, "_FEWEST_A_WORD", 1)
+    assert "weak" in full and scores(index, "dog", model="psq", exact=True) == full
+    assert list(scores(index, "dog", model="psq")) == ["a"]

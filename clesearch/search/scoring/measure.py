@@ -17,6 +17,7 @@ from clesearch.support.arrays import Floats, Ints, lengths
 
 FEWEST_MEASURED = 100
 _MOST_MEASURED = 300
+_FEW_WORDS = 5  # with more, the first ranking is good enough to read only the fewest
 _MEASURED_WORDS = 1_000_000
 _DENSE_IN_CHOICE = 0.25  # beside the sparse side's 1
 _WEAKEST_BEST_COSINE = 0.1  # in a tiny collection the best may be near or below zero
@@ -51,7 +52,8 @@ class Measurer:
 
         original = originals(documents, rows, first)
         different = np.flatnonzero(original == np.arange(len(rows)))
-        read = different[: _affordable(documents, rows[different[:_MOST_MEASURED]])]
+        most = _MOST_MEASURED if len(plan.words) <= _FEW_WORDS else FEWEST_MEASURED
+        read = different[: _affordable(documents, rows[different[:most]])]
         values = np.zeros((len(self.names), len(rows)), np.float32)
         if self._vectors is not None and plan.vector is not None:
             vectors = self._vectors.of(documents, rows[read])

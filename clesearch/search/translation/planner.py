@@ -12,6 +12,7 @@ from clesearch.search.translation.matcher import WordMatcher
 from clesearch.support.arrays import Floats, unit
 
 POSTINGS = 450_000
+_TERMS, _FEWEST_A_WORD = 200, 15
 _KEPT_SHARE = 0.4
 _NEAR_BEST = 0.9
 
@@ -63,25 +64,36 @@ class WeightedPlanner:
         return Clause(word.text, terms | dict.fromkeys(word.unlisted, 1.0), word.times * boost)
 
     def _affordable(self, words: Sequence[QueryWord]) -> list[Mapping[int, float]]:
-        """An engine's time goes to frequent translations of little weight.
+        """An engine's time goes to looking up each term, and to frequent translations of little weight.
 
-        Unless `exact`, a query that would read more than `POSTINGS` does without those that are worth least for their
-        cost. Each word keeps its best translations.
+        Unless `exact`, the words of a query share `_TERMS`, and one that would read more than `POSTINGS` does without
+        those that are worth least for their cost. Each word keeps its best translations.
         """
-        frequency = self._vocabulary.stem_frequency
-        postings = int(frequency[[stem for word in words for stem in word.pooled]].sum())
-        excess = postings - max(POSTINGS, _KEPT_SHARE * postings)
-        if self._exact or excess <= 0:
+        if self._exact or not words:
             return [word.pooled for word in words]
+        each, frequency = max(_TERMS // len(words), _FEWEST_A_WORD), self._vocabulary.stem_frequency
+        kept = [_heaviest(word.pooled, each) for word in words]
+        postings = int(frequency[[stem for pooled in kept for stem in pooled]].sum())
+        excess = postings - max(POSTINGS, _KEPT_SHARE * postings)
+        if excess <= 0:
+            return list(kept)
         optional = []
         for place, word in enumerate(words):
             lowest_kept = _NEAR_BEST * max(word.pooled.values(), default=0)
-            for stem, weight in word.pooled.items():
+            for stem, weight in kept[place].items():
                 if weight < lowest_kept:
                     optional.append(_Optional(weight * word.idf / int(frequency[stem]), place, stem))
-        kept = [dict(word.pooled) for word in words]
         for dropped in sorted(optional):
             if excess > 0:
                 del kept[dropped.word][dropped.stem]
                 excess -= int(frequency[dropped.stem])
         return list(kept)
+
+
+def _heaviest(pooled: Mapping[int, float], count: int) -> dict[int, float]:
+    """With any further ones that are nearly as good as the best."""
+    weights = sorted(pooled.values(), reverse=True)
+    if len(weights) <= count:
+        return dict(pooled)
+    lowest_kept = _NEAR_BEST * weights[0]
+    return {stem: weight for stem, weight in pooled.items() if weight > weights[count] or weight >= lowest_kept}
