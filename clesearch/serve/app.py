@@ -32,16 +32,8 @@ from clesearch.serve.translator import Translator
 from clesearch.support.errors import InputError
 from clesearch.text.languages import Language, find_language
 
-_PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/api.js": ("api.js", "text/javascript"),
-    "/elements.js": ("elements.js", "text/javascript"),
-    "/hits.js": ("hits.js", "text/javascript"),
-    "/translations.js": ("translations.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
+_PAGE = files("clesearch.serve").joinpath("page")
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[str] = ()) -> FastAPI:
@@ -124,8 +116,11 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
         """The indexes, and the languages and models to choose from."""
         return await pool.run(catalogue.default, lambda searcher: answers.offer(searcher, catalogue))
 
-    for path, (name, media_type) in _PAGE.items():
-        app.add_api_route(path, _page_file(name, media_type), methods=["GET", "HEAD"], include_in_schema=False)
+    for file in _PAGE.iterdir():
+        if media_type := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
+            path = "/" if file.name == "index.html" else f"/{file.name}"
+            respond = _page_file(file.read_bytes(), media_type)
+            app.add_api_route(path, respond, methods=["GET", "HEAD"], include_in_schema=False)
     return app
 
 
@@ -136,9 +131,7 @@ def _language(code: str) -> Language:
         raise BadRequest(str(error)) from None
 
 
-def _page_file(name: str, media_type: str) -> Callable[[], Awaitable[Response]]:
-    content = files("clesearch.serve").joinpath("page", name).read_bytes()
-
+def _page_file(content: bytes, media_type: str) -> Callable[[], Awaitable[Response]]:
     async def respond() -> Response:
         return Response(content, media_type=media_type)
 

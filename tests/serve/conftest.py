@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -77,6 +79,12 @@ def start(tmp_path):
         yield lambda *flags: stack.enter_context(running(tmp_path / "server.log", *flags))
 
 
+@pytest.fixture(scope="module")
+def start_for_module(tmp_path_factory):
+    with ExitStack() as stack:
+        yield lambda *flags: stack.enter_context(running(tmp_path_factory.mktemp("log") / "server.log", *flags))
+
+
 @pytest.fixture(scope="session")
 def odd_documents():
     return ODD_DOCUMENTS
@@ -105,3 +113,28 @@ def twins(tmp_path_factory, space):
 def server(served):
     with running(served.parent / "server.log", "--index", served) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    chromium = os.environ.get("CHROMIUM") or next(found, None)
+    if not chromium:
+        pytest.skip("no Chromium on PATH, and CHROMIUM does not name one")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, server):
+    """It must raise nothing, break no policy, and ask no other server."""
+    home, faults = f"http://127.0.0.1:{server.port}/", []
+    page = browser.new_page(base_url=home, has_touch=True)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults

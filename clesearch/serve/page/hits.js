@@ -1,83 +1,107 @@
-// One hit: its snippet, its whole text, and why it was found.
+// One hit: its title and facts, and its excerpt or whole document.
 
-import { call } from "./api.js";
-import { element, foreign, languageName } from "./elements.js";
+import { element, foreign, languageName, linkButton, separated } from "./elements.js";
+import { glossLine, isForeign } from "./glosses.js";
+import { closeLookup, lookUpByKeys, lookUpByPointer } from "./lookup.js";
+import { markedText } from "./marks.js";
+import { addGloss, addTranslation, passage } from "./passage.js";
+import { openReader, passageInView, wholeText } from "./reader.js";
+import { reasons } from "./reasons.js";
+import { cut, plain } from "./segments.js";
 
-const STRONG = 0.3;
-const MAX_MARKED_WORDS = 200;
-
-export function hitItem(hit, queryLanguage) {
-  const { segments, cut_before, cut_after } = hit.snippet;
-  const text = element("p", { className: "text", lang: hit.language, dir: "auto" });
-  const show = (parts, before, after) =>
-    text.replaceChildren(before ? "… " : "", ...parts.map((part) => segment(part, hit, queryLanguage)), after ? " …" : "");
-  show(segments, cut_before, cut_after);
-
+export function hitItem(hit, queryLanguage, translatesFrom) {
+  const pair = { from: hit.language, to: queryLanguage };
+  const { title, body } = titleAndBody(hit);
+  const excerpt = excerptOf(body, hit, pair);
+  const place = element("div", {}, excerpt);
   const problem = element("p", { className: "error", role: "alert" });
-  const toggle = element("button", { type: "button", className: "link", ariaExpanded: "false" }, "Whole document");
-  toggle.onclick = async () => {
-    const opens = toggle.ariaExpanded === "false";
+  const toggle = linkButton("Whole document", toggleReader, { ariaExpanded: "false" });
+  let reader = null;
+  let isLoading = false;
+
+  async function toggleReader() {
+    if (isLoading) return;
     problem.textContent = "";
+    if (reader) close();
+    else await open();
+    excerpt.hidden = Boolean(reader);
+    toggle.ariaExpanded = String(Boolean(reader));
+    toggle.textContent = reader ? "Excerpt only" : "Whole document";
+    (reader ?? toggle).focus({ preventScroll: true });
+    item.scrollIntoView({ block: "nearest" });
+  }
+
+  async function open() {
+    isLoading = true;
+    toggle.textContent = "Loading…";
     try {
-      if (opens) {
-        toggle.textContent = "Loading…";
-        show(await wholeText(hit));
-      } else {
-        show(segments, cut_before, cut_after);
-      }
-      toggle.ariaExpanded = String(opens);
-      text.classList.toggle("whole", opens);
+      reader = openReader(place, await wholeText(hit), hit, pair);
     } catch (error) {
       problem.textContent = `The document could not be loaded: ${error.message}`;
     }
-    toggle.textContent = toggle.ariaExpanded === "true" ? "Excerpt only" : "Whole document";
+    isLoading = false;
+  }
+
+  function close() {
+    closeLookup();
+    reader.remove();
+    reader = null;
+  }
+
+  place.onkeydown = (event) => {
+    if (event.key === "Escape" && reader) toggleReader();
   };
-
-  const heading = element("h3", {}, `${hit.rank}. `, element("bdi", { className: "docid", textContent: hit.docid }));
-  const facts = element("span", { className: "quiet" }, `${languageName(hit.language)} · score ${hit.score.toFixed(3)}`);
-  const actions = element("div", { className: "actions" }, (cut_before || cut_after) && toggle, reasons(hit, queryLanguage));
-  return element("li", { className: "hit" }, element("div", { className: "heading" }, heading, facts), text, problem, actions);
-}
-
-async function wholeText(hit) {
-  const words = new Set(hit.matches.filter((match) => match.marked).map((match) => match.document_word));
-  const marks = [...words].slice(0, MAX_MARKED_WORDS).map((word) => ["mark", word]);
-  const found = await call(`document?${new URLSearchParams([["docid", hit.docid], ["index", hit.index], ...marks])}`);
-  return found.segments ?? [{ text: found.text, matched: false }];
-}
-
-// A matched word carries the query word that it stands for above it.
-function segment(part, hit, queryLanguage) {
-  if (!part.matched) return part.text;
-  const worth = (match) => match.weight || match.similarity;
-  const matches = hit.matches.filter((match) => match.marked && part.words.includes(match.document_word));
-  const isWeak = matches.every((match) => worth(match) < STRONG);
-  const shown = matches.filter((match) => isWeak || worth(match) >= STRONG);
-  const meaning = [...new Set(shown.map((match) => match.query_word))].slice(0, 3).join(", ");
-  const gloss = element("rt", { lang: queryLanguage, dir: "auto", textContent: isWeak ? `${meaning}?` : meaning });
-  return element("ruby", { className: isWeak ? "weak" : "" }, element("mark", { textContent: part.text }), gloss);
-}
-
-function reasons(hit, queryLanguage) {
-  const byWord = new Map();
-  for (const match of hit.matches) byWord.set(match.query_word, [...(byWord.get(match.query_word) ?? []), match]);
-  const rows = [...byWord].flatMap(([word, matches]) => [
-    element("dt", {}, foreign(word, queryLanguage)),
-    element("dd", {}, ...matches.flatMap((match, place) => [place > 0 && ", ", ...described(match, hit.language)])),
-  ]);
-  const parts = Object.entries(hit.parts).map(([name, value]) => `${name} ${value.toFixed(3)}`);
-  return element(
-    "details",
-    {},
-    element("summary", {}, "Why this result"),
-    element("dl", {}, ...rows),
-    element("p", { className: "quiet" }, `Score: ${parts.join(" + ")}`),
+  const translate = linkButton("Translate", () => addTranslation(reader ? passageInView(reader) : excerpt, pair));
+  const canTranslate = isForeign(pair) && translatesFrom.includes(hit.language);
+  const isCut = hit.snippet.cut_before || hit.snippet.cut_after;
+  const item = element(
+    "li",
+    { className: "hit" },
+    heading(title, hit, pair, toggleReader),
+    glossLine(hit.title, pair),
+    facts(hit),
+    place,
+    problem,
+    element("div", { className: "actions" }, (isCut || webAddress(hit)) && toggle, canTranslate && translate, reasons(hit, pair)),
   );
+  return item;
 }
 
-function described(match, language) {
-  if (match.document_word === null) return ["no match"];
-  const word = foreign(match.document_word, language);
-  if (match.weight) return [word, ` (${match.weight.toFixed(2)})`];
-  return ["no translation; closest is ", word, ` (similarity ${match.similarity.toFixed(2)})`];
+// A document's text starts with its title, which is shown once.
+function titleAndBody({ title, snippet }) {
+  if (!title || snippet.cut_before || !plain(snippet.segments).startsWith(`${title}\n`)) {
+    return { title: [{ text: title, matched: false }], body: snippet.segments };
+  }
+  const [marked, , body] = cut(snippet.segments, [title.length, title.length + 1]);
+  return { title: marked, body };
+}
+
+function excerptOf(segments, hit, pair) {
+  const excerpt = passage(segments, hit);
+  excerpt.classList.toggle("cut-before", hit.snippet.cut_before);
+  excerpt.classList.toggle("cut-after", hit.snippet.cut_after);
+  addGloss(excerpt, pair);
+  lookUpByPointer(excerpt, pair);
+  lookUpByKeys(excerpt, pair);
+  return excerpt;
+}
+
+function heading(title, hit, pair, openText) {
+  const name = hit.title ? markedText("bdi", title, hit) : element("bdi", { className: "docid" }, hit.docid);
+  const href = webAddress(hit);
+  const node = element("h3", {}, href ? element("a", { href, rel: "noreferrer" }, name) : linkButton(name, openText));
+  lookUpByPointer(node, pair);
+  return node;
+}
+
+function webAddress({ fields: { url } }) {
+  return typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url) ? url : null;
+}
+
+function facts(hit) {
+  const { path, date } = hit.fields;
+  const shown = (value) => ["string", "number"].includes(typeof value) && value !== "" && foreign(value);
+  const source = shown(path) || (hit.title && foreign(hit.docid));
+  const known = [source, shown(date), hit.page && `page ${hit.page}`, languageName(hit.language)];
+  return element("p", { className: "facts quiet" }, ...separated(known, " · "));
 }

@@ -1,67 +1,51 @@
-// The search form, and its state, which lives in the URL.
+// Running searches: from the form and the URL to the parts that show the results.
 
-import { call, post } from "./api.js";
-import { counted, element, languageName } from "./elements.js";
-import { hitItem } from "./hits.js";
-import { wordPanel } from "./translations.js";
+import { post } from "./api.js";
+import { byId, foreign, linkButton } from "./elements.js";
+import { showFilters } from "./filters.js";
+import { loadOffer, refreshCollections } from "./offer.js";
+import { addHits, clearHits, summary } from "./results.js";
+import { PAGE, address, readState, searchRequest } from "./state.js";
+import { showTranslations } from "./translations.js";
 
-const PAGE = 10;
 const SLOW_MS = 2000;
-const MODELS = {
-  hybrid: "words and meaning",
-  psq: "weighted translations",
-  ensemble: "tbt-qt and agg-idf",
-  "agg-idf": "weighted vectors",
-  "agg-add": "summed vectors",
-  "tbt-qt": "one translation a word",
-  "mt-ir": "machine translation",
-  "lm-un": "no translation",
-};
+const SLOW = "Still searching. The first search in a language or with a model prepares the index, which can take minutes.";
 
-const byId = (id) => document.getElementById(id);
-const unfolded = new Set();
 let offer, state, running;
+let nextOffset = 0;
 
-// Maps, since a query word may be "constructor".
-function readEdits(text) {
+// Resolves to whether the page can search.
+async function start() {
   try {
-    return new Map(Object.entries(JSON.parse(text)).map(([word, edits]) => [word, new Map(Object.entries(edits))]));
-  } catch {
-    return new Map();
+    offer = await loadOffer();
+  } catch (error) {
+    say(`The page could not start: ${error.message}. Search to try again.`, true);
+    return false;
   }
-}
-
-function plainEdits() {
-  const edited = [...state.edits].filter(([, edits]) => edits.size);
-  return Object.fromEntries(edited.map(([word, edits]) => [word, Object.fromEntries(edits)]));
-}
-
-function address() {
-  const parameters = new URLSearchParams({ q: state.q, language: state.language, model: state.model });
-  const edits = JSON.stringify(plainEdits());
-  if (state.k !== PAGE) parameters.set("k", state.k);
-  if (edits !== "{}") parameters.set("edits", edits);
-  return `?${parameters}`;
+  const typed = byId("q").value;
+  window.onpopstate = restore;
+  restore();
+  if (typed) byId("q").value = typed;
+  return true;
 }
 
 function restore() {
-  const parameters = new URLSearchParams(location.search);
-  const chosen = (name, among, otherwise) => (among.includes(parameters.get(name)) ? parameters.get(name) : otherwise);
-  state = {
-    q: parameters.get("q") ?? "",
-    language: chosen("language", offer.languages, offer.default_language),
-    model: chosen("model", offer.models, offer.default_model),
-    k: Math.min(Math.max(parseInt(parameters.get("k")) || PAGE, 1), offer.max_k),
-    edits: readEdits(parameters.get("edits")),
-  };
+  state = readState(offer);
   for (const name of ["q", "language", "model"]) byId(name).value = state[name];
-  return search();
+  if (state.model !== offer.default_model) byId("options").open = true;
+  search();
+}
+
+function submit() {
+  const [q, language, model] = ["q", "language", "model"].map((name) => byId(name).value);
+  const edits = language === state.language ? state.edits : new Map();
+  go({ q, language, model, k: PAGE, edits, correct: state.correct || q !== state.q });
 }
 
 function go(changes) {
   Object.assign(state, changes);
-  if (address() !== location.search) history.pushState(null, "", address());
-  return search();
+  if (address(state) !== location.search) history.pushState(null, "", address(state));
+  search();
 }
 
 function say(message, isError = false) {
@@ -71,114 +55,98 @@ function say(message, isError = false) {
 async function search() {
   running?.abort();
   const { signal } = (running = new AbortController());
-  const { q, language, model, k } = state;
-  byId("q").lang = language;
-  document.title = q ? `${q} – clesearch` : "clesearch";
-  if (!q.trim()) {
+  byId("q").lang = state.language;
+  byId("operators").hidden = !offer.models_with_translations.includes(state.model);
+  byId("more").hidden = true;
+  document.title = state.q ? `${state.q} – clesearch` : "clesearch";
+  if (!state.q.trim()) {
     show(null);
     return say("Write a query in your own language. It is translated for you.");
   }
   byId("results").ariaBusy = "true";
   say("Searching…");
-  const slow = "Still searching. The first search in a language or with a model prepares the index, which can take minutes.";
-  const timer = setTimeout(() => signal.aborted || say(slow), SLOW_MS);
-  const edits = offer.models_with_translations.includes(model) ? plainEdits() : {};
+  const timer = setTimeout(() => signal.aborted || say(SLOW), SLOW_MS);
+  const request = searchRequest(state, offer);
   try {
-    const results = await post("search", { q, language, model, k, edits }, signal);
+    const results = await post("search", request, signal);
     if (signal.aborted) return;
-    forgetEditsOfOtherWords(results.words);
     show(results);
-    say(summary(results));
+    refreshCollections();
   } catch (error) {
     if (signal.aborted) return;
     show(null);
     say(`The search failed: ${error.message}`, true);
-    if (Object.keys(edits).length) {
-      const onclick = () => go({ edits: new Map() });
-      byId("status").append(" ", element("button", { type: "button", onclick }, "Search without my edits"));
-    }
+    const withoutEdits = linkButton("Search without my edits", () => go({ edits: new Map() }));
+    if (Object.keys(request.edits).length) byId("status").append(" ", withoutEdits);
   } finally {
     clearTimeout(timer);
   }
 }
 
-// They would come back unnoticed in a later query.
-function forgetEditsOfOtherWords(words) {
-  if (!words) return;
-  state.edits = new Map([...state.edits].filter(([edited]) => words.some(({ word }) => word === edited)));
-  history.replaceState(null, "", address());
-}
-
-function summary({ hits, words }) {
-  if (!hits.length) return `No results. Try other words${words?.length ? ", or add a translation" : ""}.`;
-  const count = hits.length === state.k ? `The best ${counted(hits.length, "result")}` : counted(hits.length, "result");
-  return `${count}. Above a marked word is the query word that it stands for; “?” means a weak match.`;
-}
-
-function showCorrections(corrections) {
-  const line = byId("corrections");
-  line.replaceChildren();
-  for (const [typed, meant] of Object.entries(corrections)) {
-    line.append("Searching for ", element("bdi", {}, meant), " in place of ", element("bdi", {}, typed), ". ");
-  }
-  line.hidden = !line.hasChildNodes();
-}
-
 function show(results) {
   const focused = document.activeElement?.id;
-  const { hits = [], words, language, corrections = {} } = results ?? {};
-  showCorrections(corrections);
-  const panels = (words ?? []).map((entry) => {
-    const edits = () => state.edits.get(entry.word) ?? new Map();
-    const change = (alter) => {
-      state.edits.set(entry.word, edits());
-      alter(edits());
-      go({});
-    };
-    return wordPanel(entry, language, edits(), change, unfolded);
-  });
-  byId("words").replaceChildren(...panels);
-  byId("translations").hidden = !panels.length;
-  byId("hits").replaceChildren(...hits.map((hit) => hitItem(hit, language)));
-  byId("more").hidden = hits.length < state.k || state.k >= offer.max_k;
+  clearHits();
+  nextOffset = 0;
+  if (results) addPage(results);
+  showCorrections(results);
+  showFilters(results?.facets ?? {}, state.filters, changeFilter);
+  showTranslations(results?.words ?? [], state.language, state.edits, () => go({}));
+  byId("reading-hint").hidden = !byId("found").querySelector(".gloss");
+  byId("skip").hidden = !results?.hits.length;
+  byId("more-problem").textContent = "";
   byId("results").ariaBusy = "false";
   if (focused) byId(focused)?.focus({ preventScroll: true });
 }
 
-function submit() {
-  const language = byId("language").value;
-  const edits = language === state.language ? state.edits : new Map();
-  go({ q: byId("q").value, language, model: byId("model").value, k: PAGE, edits });
+function addPage(results) {
+  const items = addHits(results, offer.translates_from);
+  nextOffset += results.hits.length;
+  byId("more").hidden = !results.has_more || nextOffset >= offer.max_k;
+  say(summary(results, state.filters.length > 0));
+  return items;
 }
 
 async function showMore() {
-  const shown = state.k;
-  await go({ k: Math.min(shown + PAGE, offer.max_k) });
-  byId("hits").children[shown]?.querySelector("button, summary").focus();
+  running.abort();
+  const { signal } = (running = new AbortController());
+  byId("more-problem").textContent = "";
+  try {
+    const results = await post("search", { ...searchRequest(state, offer), k: PAGE, offset: nextOffset }, signal);
+    if (signal.aborted) return;
+    addPage(results)[0]?.querySelector("a, button").focus();
+    state.k = Math.min(nextOffset, offer.max_k);
+    history.replaceState(null, "", address(state));
+  } catch (error) {
+    if (!signal.aborted) byId("more-problem").textContent = `More results could not be loaded: ${error.message}`;
+  }
 }
 
-function setUp(offered) {
-  offer = offered;
-  const languages = offer.languages.map((code) => new Option(languageName(code), code));
-  byId("language").append(...languages.sort((a, b) => a.text.localeCompare(b.text)));
-  byId("model").append(...offer.models.map((name) => new Option(MODELS[name] ? `${name}: ${MODELS[name]}` : name, name)));
-  byId("q").maxLength = offer.max_query_length;
-  byId("collections").textContent = offer.indexes
-    .map(({ name, language, documents }) => `${name}: ${counted(documents, "document")} in ${languageName(language)}`)
-    .join(" · ");
-  // On a phone the translations would push every result off the screen.
-  byId("translations").open = matchMedia("(min-width: 56rem)").matches;
-  byId("more").onclick = showMore;
-  window.onpopstate = restore;
-  const typed = byId("q").value;
-  restore();
-  if (typed) byId("q").value = typed;
+function changeFilter(filter, applies) {
+  const others = state.filters.filter((other) => other !== filter);
+  go({ filters: applies ? [...others, filter] : others, k: PAGE });
 }
 
-const ready = call("info").then(setUp, (error) => say(`The page could not start: ${error.message}`, true));
+function showCorrections(results) {
+  const line = byId("corrections");
+  const toggle = (label) => linkButton(label, () => go({ correct: !state.correct, k: PAGE }), { id: "correct" });
+  line.replaceChildren();
+  for (const [typed, meant] of Object.entries(results?.corrections ?? {})) {
+    line.append("Searching for ", foreign(meant), " in place of ", foreign(typed), ". ");
+  }
+  if (line.hasChildNodes()) line.append(toggle("Search as typed"));
+  else if (results && !state.correct) line.append("Searching as typed. ", toggle("Correct the spelling"));
+  line.hidden = !line.hasChildNodes();
+}
+
+// On a phone the panels would push every result off the screen.
+for (const panel of ["filters", "translations"]) byId(panel).open = matchMedia("(min-width: 56rem)").matches;
+byId("more").onclick = showMore;
+byId("skip").onclick = () => byId("found").querySelector("a, button").focus();
+
+let started = start();
 // A choice alone starts no search: arrow keys would prepare the index for every language that they pass.
 byId("search").onsubmit = async (event) => {
   event.preventDefault();
-  await ready;
-  if (offer) submit();
+  started = started.then((hasStarted) => hasStarted || start());
+  if (await started) submit();
 };
