@@ -13,7 +13,8 @@ from clesearch.formats.lines import write_bytes
 from clesearch.formats.runs import format_ranking, require_replaceable
 from clesearch.search.explain import Explanation, Translation, translations_of, word_matches
 from clesearch.search.filtering import Filters, filters_by_index
-from clesearch.search.gloss.glosser import Gloss, Glosser
+from clesearch.search.gloss.glosser import Glosser
+from clesearch.search.gloss.wording import Gloss
 from clesearch.search.hit import Hit
 from clesearch.search.merge import Merged, merge
 from clesearch.search.models import MODELS
@@ -308,6 +309,7 @@ class Searcher(Closable):
     def close(self) -> None:
         """Releases its files and memory at once."""
         self.shards.close()
+        self._glosser.close()
 
     def _plans(
         self, query: str, edits: Edits | None, filters: Filters = (), operators: bool = False
