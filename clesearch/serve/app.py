@@ -1,5 +1,6 @@
 """The routes."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -43,6 +44,7 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
     """
     pool = SearcherPool(catalogue.open, catalogue.default)
     translator = Translator(catalogue.translator) if catalogue.translator else None
+    glossing = asyncio.Lock()  # a language's first gloss is slow, and those behind it must not take searches' threads
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -99,7 +101,9 @@ def make_app(catalogue: Catalogue, *, is_local: bool = True, origins: Sequence[s
         """Texts of documents, word by word in the query's language."""
         texts = [entry.text for entry in request.texts]
         languages = [_language(entry.language).code for entry in request.texts]
-        return await pool.run(choose(request.language), lambda searcher: answers.glosses(searcher, texts, languages))
+        choice = choose(request.language)
+        async with glossing:
+            return await pool.run(choice, lambda searcher: answers.glosses(searcher, texts, languages))
 
     @app.post("/api/translate")
     async def translate(request: TranslationRequest) -> Translated:

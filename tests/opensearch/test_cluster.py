@@ -128,6 +128,11 @@ def test_update_gives_the_index_of_a_fresh_build(cluster, client, load):
         assert searcher.search("cat")[0].fields["year"] == 2022
 
 
+def test_gloss(cluster, planted):
+    with Searcher(planted, "en", cluster=cluster) as searcher:
+        assert searcher.gloss("kein Hund", "de").text == "no dog"
+
+
 def test_four_shards_lie_on_two_nodes(client, planted):
     shards = client.cat.shards(index=planted, format="json")
     assert len({shard["shard"] for shard in shards}) == 4

@@ -37,7 +37,7 @@ def _is_negation(english: str) -> bool:
 
 def _in_english(language: Language) -> dict[str, str]:
     table = _table()
-    meanings = {}
+    meanings: dict[str, str] = {}
     for meaning, words in [("not", table["not"].get(language.code)), *table.get(language.code, {}).items()]:
         if words:
             meanings |= dict.fromkeys(words.split(", "), meaning)
