@@ -93,7 +93,7 @@ def test_hit_leads_to_its_own_text_when_indexes_share_its_id(twins):
 
 def test_openapi_types_every_response(server):
     paths = server.get("/openapi.json").json["paths"]
-    assert set(paths) == {"/api/search", "/api/document", "/api/info"}
+    assert set(paths) == {"/api/search", "/api/document", "/api/info", "/api/gloss", "/api/translate"}
     for responses in (operation["responses"] for path in paths.values() for operation in path.values()):
         assert set(responses) == {"200", "default"}
         assert all("$ref" in response["content"]["application/json"]["schema"] for response in responses.values())
