@@ -294,7 +294,7 @@ def test_local_work_does_not_load_the_client():
 def test_sample_is_bounded_uniform_and_keeps_each_documents_words():
     def block(start):
         numbers = np.arange(start, start + 500)
-        return Documents(list(map(str, numbers)), numbers, np.arange(501), numbers)
+        return Documents(list(map(str, numbers)), numbers, np.arange(501), numbers, np.zeros(500, int))
 
     [sample] = sampled(map(block, range(0, 10_000, 500)), 1000)
     assert list(map(int, sample.docids)) == sample.tokens.tolist() == sorted(set(sample.tokens.tolist()))

@@ -113,7 +113,9 @@ def test_rerank_changes_only_the_best_few_and_not_with_the_batch(monkeypatch, sa
     from clesearch.search.scoring import rerank
 
     monkeypatch.setattr(rerank, "_LEAD", (100, 100))  # or these queries' clear leaders would need no encoder
-    few = rerank._HITS[0]
+    few = 5
+    monkeypatch.setattr(rerank, "_HITS", (few, few))
+    monkeypatch.setattr(rerank, "_HITS_IN_DOUBT", few)
     topics = {"1": "wolf attacks", "2": "pesticides in baby food"}
     with Searcher(sample_index, "en", space=encoder_space) as searcher:
         plain = searcher.batch_search(list(topics.values()), list(topics), k=30)
