@@ -34,10 +34,11 @@ export function meaningOf(text, pair) {
 export function glossLine(text, pair) {
   if (!isForeign(pair) || !text.trim()) return null;
   const line = element("p", { className: "gloss" }, element("span", { className: "tag" }, "Word by word"), " ");
+  line.ariaBusy = "true"; // a language's first gloss waits for its words to be encoded
   gloss(text, pair).then(
     (found) => line.append(foreign(found.text, pair.to)),
     (error) => line.append(`not available: ${error.message}`),
-  );
+  ).finally(() => line.removeAttribute("aria-busy"));
   return line;
 }
 
