@@ -47,7 +47,7 @@ def first_response(index: Path) -> Measured:
 
 def entry_points(testbed: Testbed) -> None:
     """Small is the sample of 36 documents with its topics; large is 100,000 passages with `wikiqa`'s 612."""
-    scratch, space = testbed.work / "entry-points", testbed.space("auto")
+    scratch, space = testbed.work / "entry-points", testbed.space("proc")
     shutil.rmtree(scratch, ignore_errors=True)
     small = ROOT / "collections/sample/de.jsonl", ROOT / "topics/sample.en.tsv", ROOT / "qrels/sample.de.txt"
     large = recombined(testbed, 100_000, PASSAGE), testbed.topics_file("wikiqa"), testbed.data / "wikiqa/qrels.txt"
@@ -105,7 +105,7 @@ def entry_points(testbed: Testbed) -> None:
     print()
     print_row("One query for 10 hits, 100K sentences", "Median, ms", "95th percentile, ms", header=True)
     queries = list(read_topics(testbed.topics_file(SENTENCES)).values())[:200]
-    for name in ("auto", "default"):
+    for name in ("proc", "default"):
         with Searcher(testbed.index(SENTENCES, name), "en") as searcher:
             searcher.batch_search(queries, list(map(str, range(len(queries)))), k=1)
         with Searcher(testbed.index(SENTENCES, name), "en") as searcher:  # which has seen none of them

@@ -45,7 +45,7 @@ def keyed_vectors(testbed: Testbed, code: str) -> Path:
     if not path.exists():
         from gensim.models import KeyedVectors
 
-        side = open_space(testbed.space("auto")).sides[code]
+        side = open_space(testbed.space("proc")).sides[code]
         keyed = KeyedVectors(side.matrix.shape[1])
         keyed.add_vectors(side.words, unit(side.matrix))
         keyed.save(str(path))
@@ -63,7 +63,7 @@ def in_two_files(testbed: Testbed, collection: Path) -> Path:
 
 
 def stock_search(testbed: Testbed, topics: Path, hits: int, similarity: str = "--bm25") -> Measured:
-    flags = "--index", testbed.index(SENTENCES, "auto") / "lucene", "--topics", topics, "--language", "de", similarity
+    flags = "--index", testbed.index(SENTENCES, "proc") / "lucene", "--topics", topics, "--language", "de", similarity
     return measure(
         command("lucene", "pyserini.search.lucene", *flags, "--hits", hits, "--output", testbed.work / "run")
     )
@@ -74,23 +74,23 @@ def search(testbed: Testbed, space: str, *flags: object, language: str = "en") -
 
 
 def whole_runs(testbed: Testbed) -> None:
-    topics, index = testbed.topics_file(SENTENCES), testbed.index(SENTENCES, "auto")
+    topics, index = testbed.topics_file(SENTENCES), testbed.index(SENTENCES, "proc")
     german, output = testbed.topics_file(SENTENCES, "de"), ("--hits", 1000, "--output", testbed.work / "run")
     flags = "--topics", topics, *output
-    for space, model in (("auto", "ensemble"), ("auto", "hybrid"), ("default", "hybrid")):
+    for space, model in (("proc", "ensemble"), ("proc", "hybrid"), ("default", "hybrid")):
         search(testbed, space, *flags, "--model", model)  # fills the word cache, and the index's own
     header()
     compare(
         testbed.repeats,
         lambda: stock_search(testbed, german, 1000, "--qld"),
-        {"`lm-un`": lambda: search(testbed, "auto", "--topics", german, *output, "--model", "lm-un", language="de")},
+        {"`lm-un`": lambda: search(testbed, "proc", "--topics", german, *output, "--model", "lm-un", language="de")},
     )
     compare(
         testbed.repeats,
         lambda: stock_search(testbed, german, 1000),
         {
             f"`hybrid`, {space} space": lambda space=space: search(testbed, space, *flags)
-            for space in ("auto", "default")
+            for space in ("proc", "default")
         },
     )
     vectors = keyed_vectors(testbed, "en"), keyed_vectors(testbed, "de")
@@ -100,21 +100,21 @@ def whole_runs(testbed: Testbed) -> None:
     compare(
         testbed.repeats,
         lambda: measure(by_hand),
-        {"`ensemble`": lambda: search(testbed, "auto", *flags, "--model", "ensemble")},
+        {"`ensemble`": lambda: search(testbed, "proc", *flags, "--model", "ensemble")},
     )
 
 
 def cold_queries(testbed: Testbed) -> None:
     query, topics = "pesticides in baby food", testbed.work / "one.tsv"
     topics.write_text("1\tPestizide in Babynahrung\n")
-    for space in ("auto", "default"):
+    for space in ("proc", "default"):
         search(testbed, space, "--query", query)
     header()
     compare(
         testbed.repeats,
         lambda: stock_search(testbed, topics, 10),
         {
-            "One `--query`, auto space": lambda: search(testbed, "auto", "--query", query),
+            "One `--query`, proc space": lambda: search(testbed, "proc", "--query", query),
             "One `--query`, default space": lambda: search(testbed, "default", "--query", query),
             "The same with a word never seen": lambda: search(
                 testbed, "default", "--query", f"{query} x{uuid.uuid4().hex[:6]}"
@@ -148,7 +148,7 @@ def indexing(testbed: Testbed) -> None:
             dense = measure(peer("dense_index", folder, vectors, scratch / "dense"))
             return Measured(sparse.seconds + dense.seconds, max(sparse.gigabytes, dense.gigabytes), "")
 
-        ours = partial(index_command, folder, scratch, "--space", testbed.space("auto"))
+        ours = partial(index_command, folder, scratch, "--space", testbed.space("proc"))
         compare(repeats, theirs, {f"`index`, {name}": ours})
     shutil.rmtree(scratch)
 

@@ -160,6 +160,8 @@ class Testbed:
     vecmap: Path | None = None
     fasttext: Path | None = None
     """Checkouts of the authors' programs."""
+    release: Path | None = None
+    """A checkout of the last release."""
 
     def vectors(self, language: str) -> Path:
         """Uncompressed, as other programs need them."""
