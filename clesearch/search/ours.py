@@ -26,7 +26,9 @@ def hybrid(setup: Setup) -> Pipeline:
     matcher, read = _matcher_and_reader(setup, space)
     vectors = index.whitened(space) if settings.lambda_ < 1 else None
     whitening = index.whitening(space).matrix if vectors else None
-    planner = WeightedPlanner(matcher, index.vocabulary, settings.exact, whitening, has_clauses=settings.lambda_ > 0)
+    planner = WeightedPlanner(
+        matcher, index.vocabulary, settings.exact, whitening, has_clauses=settings.lambda_ > 0, is_rescored=True
+    )
     scorer: Scorer = HybridScorer(read, vectors, settings)
     if settings.rerank:
         from clesearch.search.scoring.rerank import Reranker

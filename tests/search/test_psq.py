@@ -191,8 +191,9 @@ def test_costly_query_drops_its_weak_frequent_translations_unless_exact(build, m
 
 def test_words_of_a_long_query_keep_their_heaviest_translations_unless_exact(build, monkeypatch):
     index = build(FILLER | {"a": "hund", "weak": "vogel"})
-    full = scores(index, "dog", model="psq")
+    full = scores(index, "dog", lambda_=1)
     monkeypatch.setattr(planner, "_TERMS", 1)
     monkeypatch.setattr(planner, "_FEWEST_A_WORD", 1)
-    assert "weak" in full and scores(index, "dog", model="psq", exact=True) == full
-    assert list(scores(index, "dog", model="psq")) == ["a"]
+    assert "weak" in full and scores(index, "dog", lambda_=1, exact=True) == full
+    assert "weak" in scores(index, "dog", model="psq")
+    assert list(scores(index, "dog", lambda_=1)) == ["a"]

@@ -32,10 +32,11 @@ class WeightedPlanner:
         exact: bool,
         whitening: Floats | None = None,
         has_clauses: bool = True,
+        is_rescored: bool = False,
     ) -> None:
-        """With `whitening`, a plan has a vector."""
+        """With `whitening`, a plan has a vector. If it `is_rescored`, the engine need only find candidates."""
         self._matcher, self._vocabulary, self._exact = matcher, vocabulary, exact
-        self._whitening, self._has_clauses = whitening, has_clauses
+        self._whitening, self._has_clauses, self._is_rescored = whitening, has_clauses, is_rescored
 
     def __call__(self, texts: Sequence[str], edits: Edits) -> list[QueryPlan]:
         plans = []
@@ -66,13 +67,13 @@ class WeightedPlanner:
     def _affordable(self, words: Sequence[QueryWord]) -> list[Mapping[int, float]]:
         """An engine's time goes to looking up each term, and to frequent translations of little weight.
 
-        Unless `exact`, the words of a query share `_TERMS`, and one that would read more than `POSTINGS` does without
-        those that are worth least for their cost. Each word keeps its best translations.
+        Unless `exact`, the words of a rescored query share `_TERMS`, and one that would read more than `POSTINGS` does
+        without those that are worth least for their cost. Each word keeps its best translations.
         """
         if self._exact or not words:
             return [word.pooled for word in words]
         each, frequency = max(_TERMS // len(words), _FEWEST_A_WORD), self._vocabulary.stem_frequency
-        kept = [_heaviest(word.pooled, each) for word in words]
+        kept = [_heaviest(word.pooled, each) if self._is_rescored else dict(word.pooled) for word in words]
         postings = int(frequency[[stem for pooled in kept for stem in pooled]].sum())
         excess = postings - max(POSTINGS, _KEPT_SHARE * postings)
         if excess <= 0:
