@@ -24,7 +24,7 @@ from clesearch.index.field_values import FieldValuesWriter
 from clesearch.index.inputs import paths_in
 from clesearch.index.intake import counted
 from clesearch.index.routing import checked_against
-from clesearch.index.shard import derive, new_manifest, space_for, write_corpus
+from clesearch.index.shard import derive, new_manifest, require_encoded_words, space_for, write_corpus
 from clesearch.index.store import MANIFEST
 from clesearch.index.whitening import SAMPLE
 from clesearch.lucene.analysis import Analyzer, require_stemmer
@@ -82,8 +82,7 @@ def build_cluster_index(
     for option, value, least in (("shards", shards, 1), ("replicas", replicas, 0)):
         if not isinstance(value, Integral) or value < least:
             raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}")
-    if encoded_words < 1:
-        raise InputError(f"encoded_words must be at least 1, not {encoded_words}")
+    require_encoded_words(encoded_words)
     if adopted := next(filter(is_lucene_index, paths_in(collection)), None):
         raise InputError("a Pyserini index is adopted on this machine only; give a cluster the collection", adopted)
     skipped: list[Skipped] = []

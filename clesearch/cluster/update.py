@@ -3,8 +3,6 @@
 Scores rest on counts of the whole collection, so the next build is loaded beside the live one, from its stored texts.
 """
 
-import logging
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
@@ -16,13 +14,11 @@ from clesearch.documents.files import Skipped
 from clesearch.documents.sources import Source, read_documents
 from clesearch.formats.fields import document_fields
 from clesearch.index.shard import space_for
-from clesearch.index.update import Update
+from clesearch.index.update import Update, ids_to_delete, report_unknown
 from clesearch.opensearch import builds
 from clesearch.opensearch.connection import Connection
 from clesearch.space.sources import SpaceSource
 from clesearch.support.errors import InputError
-
-log = logging.getLogger(__name__)
 
 
 def update_cluster_index(
@@ -40,9 +36,7 @@ def update_cluster_index(
     text_field: str | Sequence[str] | None = None,
 ) -> Update:
     """As `update_index`, for the name `index` in the cluster with these comma-separated URLs."""
-    if isinstance(delete, str):
-        raise InputError("expected a list of ids to delete, not one string")
-    changes = _Changes({unicodedata.normalize("NFC", str(docid)) for docid in delete or ()}, sync)
+    changes = _Changes(ids_to_delete(delete), sync)
     if sync and (changes.to_delete or not add):
         raise InputError("a sync takes the files or folders to match, and no ids to delete")
     with closing(ClusterIndex.open(cluster, index)) as old, closing(Connection(cluster)) as connection:
@@ -58,8 +52,7 @@ def update_cluster_index(
         recipe = Recipe(old.language, opened, old.manifest["stemmer"], old.manifest["encoded_words"], *layout)
         count = replace_build(connection, index, changes.applied(new, old.all_stored()), recipe, old.build)
     report_unread(changes.skipped)
-    if unknown := changes.to_delete - changes.deleted:
-        log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
+    report_unknown(changes.to_delete - changes.deleted)
     return Update(len(changes.given) - changes.replaced, changes.replaced, len(changes.deleted), count)
 
 

@@ -12,7 +12,7 @@ from clesearch.index.collection import lay_out, moved, staged_index
 from clesearch.index.inputs import paths_in, reading_options, require_apart
 from clesearch.index.ledger import Survey, report_skipped
 from clesearch.index.routing import checked_against, require_languages, sorted_by_language
-from clesearch.index.shard import DETECTS, new_manifest, space_for, write_around, write_shard
+from clesearch.index.shard import DETECTS, new_manifest, require_encoded_words, space_for, write_around, write_shard
 from clesearch.lucene.analysis import require_stemmer
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, reference_to
@@ -43,8 +43,7 @@ def build_index(
     target, sources = Path(index).resolve(), paths_in(collection)
     require_stemmer(stemmer)
     require_apart(sources, index)
-    if encoded_words < 1:
-        raise InputError(f"encoded_words must be at least 1, not {encoded_words}")
+    require_encoded_words(encoded_words)
     fields = document_fields(id_field, title_field, text_field)
     if adopted := next(filter(is_lucene_index, sources), None):
         if len(sources) > 1 or format or fields.named or stemmer != "default":

@@ -86,9 +86,13 @@ def space_for(space: SpaceSource, language: Language | None) -> Space | None:
     return opened
 
 
-def new_manifest(language: Language, space: dict[str, Any] | None, encoded_words: int) -> dict[str, Any]:
+def require_encoded_words(encoded_words: int) -> None:
     if encoded_words < 1:
         raise InputError(f"encoded_words must be at least 1, not {encoded_words}")
+
+
+def new_manifest(language: Language, space: dict[str, Any] | None, encoded_words: int) -> dict[str, Any]:
+    require_encoded_words(encoded_words)
     return {"build": uuid.uuid4().hex, "language": language.code, "space": space, "encoded_words": encoded_words}
 
 

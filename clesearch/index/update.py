@@ -62,9 +62,7 @@ def update_index(
 
     With `sync`, `add` is files or folders, and the index comes to hold just their documents.
     """
-    if isinstance(delete, str):
-        raise InputError("expected a list of ids to delete, not one string")
-    deleted = {unicodedata.normalize("NFC", str(docid)) for docid in delete or ()}
+    deleted = ids_to_delete(delete)
     source = _as_documents(add) if isinstance(add, Mapping) else add
     paths = paths_in(source) if source else []
     if sync and (deleted or not paths):
@@ -94,6 +92,17 @@ def update_index(
         count = len(old.language_of) + len(given) - len(replaced) - len(deleted)
     report_skipped(survey.ledger.skipped, index)
     return Update(len(given) - len(replaced), len(replaced), len(deleted), count)
+
+
+def ids_to_delete(delete: Iterable[str] | None) -> set[str]:
+    if isinstance(delete, str):
+        raise InputError("expected a list of ids to delete, not one string")
+    return {unicodedata.normalize("NFC", str(docid)) for docid in delete or ()}
+
+
+def report_unknown(unknown: set[str]) -> None:
+    if unknown:
+        log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
 
 
 @contextmanager
@@ -134,8 +143,8 @@ def _read(source: Source, old: State, survey: Survey, sync: bool) -> Iterable[Do
 def _present(deleted: set[str], given: set[str], old: State) -> set[str]:
     if both := deleted & given:
         raise InputError(f"the document {min(both)!r} is to be both added and deleted")
-    if unknown := deleted - old.language_of.keys():
-        log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
+    unknown = deleted - old.language_of.keys()
+    report_unknown(unknown)
     return deleted - unknown
 
 
