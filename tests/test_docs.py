@@ -27,7 +27,7 @@ from clesearch.__main__ import COMMANDS
 from clesearch.index import centred
 from clesearch.space import encoded, published
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 SHELL_COMMAND = re.compile(r"^(?:.*<<'(\w+)'\n(?s:.*?)^\1$|(?:.*\\\n)*.+)", re.M)
 OURS = re.compile(r"(?:clesearch |python -m clesearch\.)([a-z]+)(?: |$)(.*)")
@@ -35,8 +35,12 @@ FLAG = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 DOCUMENTED_ADDRESS = "http://127.0.0.1:8000"
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def each(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=name_of)
 
 
 def text_of(page):
@@ -208,7 +212,7 @@ def test_every_flag_is_on_a_page_about_its_command(command):
     sections = re.split(r"^## ", text_of(ROOT / "docs" / "commands.md"), flags=re.M)
     section = next(part for part in sections[1:] if command in re.findall(r"\w+", part.partition("\n")[0]))
     linked = (
-        {ROOT / "docs" / name for name in re.findall(r"\]\((\w+\.md)", section)} if "| Flag |" not in section else ()
+        {ROOT / "docs" / name for name in re.findall(r"\]\(([\w/]+\.md)", section)} if "| Flag |" not in section else ()
     )
     mentioned = set(FLAG.findall(" ".join([section, *map(text_of, linked)])))
     assert set().union(*flags_of(command).values()) - mentioned <= {"-h", "--help"}
@@ -231,4 +235,4 @@ def test_links_resolve(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in text_of(PAGES[0])] == []
+    assert [name for name in map(name_of, PAGES[1:]) if f"]({name}) |" not in text_of(PAGES[0])] == []
