@@ -64,7 +64,7 @@ def main() -> None:
 
     folder, language_of = model_folder(arguments.model), training_words(arguments.words, arguments.seed)
     bert = ShallowBert(folder, arguments.layers)
-    ids = dict(zip(language_of, bert.token_ids(list(language_of)), strict=True))
+    ids = {word: bert.pieces(word) for word in language_of}
     words = sorted((word for word in ids if ids[word]), key=lambda word: len(ids[word]))
     batches = [words[start : start + BATCH] for start in range(0, len(words), BATCH)]
     inputs = np.concatenate([bert([ids[word] for word in batch]) for batch in batches])

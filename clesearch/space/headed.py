@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
 
-from clesearch.space.shallow import MAX_TOKENS, ShallowBert, steady_product
+from clesearch.space.pieces import MAX_TOKENS
+from clesearch.space.shallow import ShallowBert, steady_product
 from clesearch.support.arrays import Floats, unit
 from clesearch.support.errors import InputError, first_line
 from clesearch.support.threads import product_pool
@@ -27,14 +28,14 @@ class HeadedEncoder:
                 layers = int(stored.metadata()["layers"])
                 self._centre, self._matrix = (stored.get_tensor(n).astype(np.float32) for n in ("centre", "matrix"))
             self._bert = ShallowBert(folder, layers)
-            self._vectors(self._bert.token_ids(["[MASK]"]))
+            self._vectors([[self._bert.pieces.numbers["[MASK]"]]])
         except Exception as error:  # each of the files has its own library, with its own errors
             cause = f"not a BERT model with safetensors weights that fits its head ({first_line(error)})"
             raise InputError(cause, folder) from None
 
     def encode(self, texts: Sequence[str]) -> Iterator[tuple[list[str], Floats]]:
         """Batches of texts with their vectors, in no particular order."""
-        ids = dict(zip(texts, self._in_best_case(texts), strict=True))
+        ids = self._token_ids(texts)
         if unknown := [text for text in ids if not ids[text]]:
             yield unknown, np.zeros((len(unknown), self._matrix.shape[1]), np.float32)
         batches: list[list[str]] = []
@@ -55,22 +56,19 @@ class HeadedEncoder:
     def _vectors(self, ids: Sequence[Sequence[int]]) -> Floats:
         return unit(steady_product(self._bert(ids) - self._centre, self._matrix.T))
 
-    def _in_best_case(self, texts: Sequence[str]) -> list[list[int]]:
-        """The token ids, with each word in the letter case that has the fewest pieces, or else as it is.
+    def _token_ids(self, texts: Sequence[str]) -> dict[str, list[int]]:
+        of_word = cache(self._in_best_case)
+        return {text: [number for word in text.split() for number in of_word(word)][:MAX_TOKENS] for text in texts}
+
+    def _in_best_case(self, word: str) -> list[int]:
+        """The token ids of the letter case that has the fewest pieces, or else of the word as it is.
 
         The model knows a word only as it is usually written: `munich` falls into pieces that mean something else.
         """
-        words = list(dict.fromkeys(word for text in texts for word in text.split()))
-        forms = [form for word in words for form in (word, word.lower(), word.capitalize(), word.upper())]
-        found = iter(self._bert.token_ids(forms))
-        spelled_out = [word for word in words if _SPELLED_OUT_UMLAUT.search(word)]
-        marked = [_SPELLED_OUT_UMLAUT.sub(lambda found: _UMLAUTS[found[1]], word) for word in spelled_out]
-        umlauted = dict(zip(spelled_out, self._bert.token_ids(marked), strict=True))
-        best = {}
-        for word in words:
-            given, lower, title, upper = islice(found, 4)
-            choices = [given, lower, title, upper] if len(upper) == 1 else [given, lower, title]
-            if word in umlauted and len(umlauted[word]) == 1:  # Kaese is Käse
-                choices.append(umlauted[word])
-            best[word] = min(filter(None, choices), key=len, default=[])
-        return [[number for word in text.split() for number in best[word]][:MAX_TOKENS] for text in texts]
+        pieces = self._bert.pieces
+        if len(given := pieces(word)) == 1:
+            return given
+        choices = [given, *(pieces(form) for form in (word.lower(), word.capitalize()) if form != word)]
+        umlauted = _SPELLED_OUT_UMLAUT.sub(lambda found: _UMLAUTS[found[1]], word)  # Kaese is Käse
+        choices += [[pieces.numbers[form]] for form in (word.upper(), umlauted) if form in pieces.numbers]
+        return min(filter(None, choices), key=len, default=[])

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import orjson
-from tokenizers import Tokenizer
 
+from clesearch.space.pieces import WordPieces
 from clesearch.support.arrays import Floats, Ints, unit
 
-MAX_TOKENS = 30
 _BLOCK_ROWS, _ROW_STEP, _MARGIN = 256, 16, 8
 _DTYPES = {"F32": np.float32, "F16": np.float16}
 
@@ -41,16 +40,8 @@ class ShallowBert:
         config = orjson.loads((folder / "config.json").read_bytes())
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self._weights = mapped_tensors(folder / "model.safetensors")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._unknown = self._tokenizer.token_to_id("[UNK]")
+        self.pieces = WordPieces(folder / "tokenizer.json")
         self._contexts = self._special_contexts(layers)
-
-    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """Without the tokens that the vocabulary lacks, which would make all texts of an unknown script alike."""
-        encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
-        return [[number for number in encoding.ids if number != self._unknown] for encoding in encodings]
 
     def __call__(self, texts: Sequence[Sequence[int]]) -> Floats:
         """Each has at least one token, and those of one length stand together."""
@@ -68,7 +59,7 @@ class ShallowBert:
         return unit(np.concatenate(means))
 
     def _special_contexts(self, layers: int) -> list[_Context]:
-        ids = np.array([self._tokenizer.token_to_id(name) for name in ("[CLS]", "[MASK]", "[SEP]")])
+        ids = np.array([self.pieces.numbers[name] for name in ("[CLS]", "[MASK]", "[SEP]")])
         x, contexts = self._embedded(ids, np.arange(3)), []
         for number in range(layers):
             keys, values = (self._projected(number, name, x)[[0, 2]].swapaxes(0, 1) for name in ("key", "value"))

@@ -12,7 +12,8 @@ from tiny_model import DIMENSIONS, HEAD_LAYERS, LAYERS, LETTERS, TOKENS
 from clesearch import InputError, open_space
 from clesearch.space import HEAD_IN_FOLDER
 from clesearch.space.headed import HeadedEncoder
-from clesearch.space.shallow import MAX_TOKENS, ShallowBert
+from clesearch.space.pieces import MAX_TOKENS, WordPieces
+from clesearch.space.shallow import ShallowBert
 from clesearch.space.sources import reopen_space
 from clesearch.support.arrays import unit
 from clesearch.text.languages import LANGUAGES
@@ -52,15 +53,26 @@ def by_transformers(folder, ids, layers):
 @pytest.mark.parametrize("layers", [1, LAYERS])
 def test_layers_are_those_of_transformers(tiny_model, layers):
     bert = ShallowBert(tiny_model, layers)
-    ids = bert.token_ids(TEXTS)
+    ids = list(map(bert.pieces, TEXTS))
     assert [TOKENS[number] for number in ids[3]] == ["m", "##o", "##o", "##n"]
     expected = unit(np.array([by_transformers(tiny_model, text, layers) for text in ids]))
     assert bert(ids) == pytest.approx(expected, abs=3e-4)
 
 
+def test_pieces_are_those_of_the_tokenizers_library(tiny_model):
+    from tokenizers import Tokenizer
+
+    theirs, ours = Tokenizer.from_file(str(tiny_model / "tokenizer.json")), WordPieces(tiny_model / "tokenizer.json")
+    rng, parts = np.random.default_rng(0), [*LETTERS, "dog", "cat", "Munich", " ", "-", "##", "Ꭳ", "中", "\u200b", "\0"]
+    texts = ["".join(rng.choice(parts, rng.integers(0, 8))) for _ in range(2000)] + ["a" * 100, "a" * 101]
+    for text in texts:
+        ids = theirs.encode(text, add_special_tokens=False).ids
+        assert ours(text) == [number for number in ids if TOKENS[number] != "[UNK]"][:MAX_TOKENS], text
+
+
 def test_folder_with_a_head_uses_it_also_when_reopened(tmp_path, tiny_model):
     bert, head = ShallowBert(tiny_model, HEAD_LAYERS), load_file(tiny_model / HEAD_IN_FOLDER)
-    expected = unit((bert(bert.token_ids(TEXTS)) - head["centre"]) @ head["matrix"])
+    expected = unit((bert(list(map(bert.pieces, TEXTS))) - head["centre"]) @ head["matrix"])
     reopened = reopen_space(open_space(tiny_model).reference, tmp_path)
     assert reopened.embed(ENGLISH, TEXTS) == pytest.approx(expected, abs=1e-3)
 
