@@ -25,7 +25,7 @@ from support import DOCUMENTS, GERMAN, ROOT, VECTORS, write, write_jsonl, write_
 
 from clesearch.__main__ import COMMANDS
 from clesearch.index import centred
-from clesearch.space import encoded, published
+from clesearch.space import published
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
@@ -158,7 +158,6 @@ class Reader:
 @each([page for page in PAGES if examples_of(page)])
 def test_examples_run(page, users_files, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(users_files, tmp_path / "clone"))
-    monkeypatch.setattr(encoded, "FREQUENT_WORDS", 200)
     monkeypatch.setattr(centred, "FREQUENT_WORDS", 200)
     monkeypatch.setattr(published, "_download", lambda url, _: pytest.fail(f"mark it as text: it fetches {url}"))
     monkeypatch.setattr(sys, "argv", sys.argv[:])  # `lucene` replaces it

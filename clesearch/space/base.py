@@ -34,8 +34,5 @@ class Space(Protocol):
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
         """One row a word, at its stored length; zeros for an unknown word."""
 
-    def embed_query_words(self, language: Language, words: Sequence[str]) -> Floats:
-        """As `embed`, with a hint that more words of this language will be asked for."""
-
     def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
         """The language's most frequent words."""

@@ -38,9 +38,6 @@ class CombinedSpace:
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
         return np.hstack([unit(part.embed(language, words)) for part in self._parts])
 
-    def embed_query_words(self, language: Language, words: Sequence[str]) -> Floats:
-        return np.hstack([unit(part.embed_query_words(language, words)) for part in self._parts])
-
     def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
         """That of the first space that has one."""
         words = next(filter(None, (part.vocabulary(language, limit).words for part in self._parts)), [])

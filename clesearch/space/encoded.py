@@ -23,11 +23,10 @@ from clesearch.text.languages import Language
 
 log = logging.getLogger(__name__)
 
-FREQUENT_WORDS = 10_000
-"""How many words of a query language are encoded ahead, so that most later queries need no model."""
 _VOCABULARY_WORDS = 100_000
 _WORDS_PER_COMMIT = 2_000
 _TRIAL_WORD = "the"
+_FILES_UNDER_A_HEAD = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 class WordEncoder(Protocol):
@@ -53,19 +52,18 @@ class EncodedSpace:
         self._cache = WordCache(fingerprint)
         self._loading = threading.Lock()
         self._loaded: WordEncoder | None = None
-        self._prepared: set[Language] = set()
 
     @classmethod
     def from_model(cls, model: str) -> "EncodedSpace":
         """A model that cannot encode is refused here, before any work depends on it."""
-        folder = model_folder(model)
+        folder = model_folder(model, needed=_FILES_UNDER_A_HEAD if model in HEADS else ())
         if not any(folder.rglob("config*.json")):
             raise InputError("holds neither a space (space.json) nor a model (config.json)", model)
         name, revision = (str(folder), None) if Path(model).is_dir() else (model, folder.name)
         head = HEADS.get(model) if revision else folder / HEAD_IN_FOLDER
         head_name, prompt = (head.name, "") if head and head.is_file() else ("", default_prompt(folder))
         space = cls(name, revision, encoder_fingerprint(name, revision, prompt, head_name), prompt, head_name)
-        space._embed([_TRIAL_WORD], prepare=None)  # through the cache, so a model that has passed is not loaded
+        space._embed([_TRIAL_WORD])  # through the cache, so a model that has passed is not loaded
         return space
 
     @property
@@ -94,35 +92,28 @@ class EncodedSpace:
             _warn_once(self.model, language.code)
 
     def embed(self, language: Language, words: Sequence[str]) -> Floats:
-        return self._embed(words, prepare=None)
-
-    def embed_query_words(self, language: Language, words: Sequence[str]) -> Floats:
-        return self._embed(words, prepare=language)
+        return self._embed(words)
 
     def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
         words = frequent_words(language, limit or _VOCABULARY_WORDS)
         return WordVectors(language, words, self.embed(language, words))
 
-    def _embed(self, words: Sequence[str], prepare: Language | None) -> Floats:
+    def _embed(self, words: Sequence[str]) -> Floats:
         if not words:
             return np.empty((0, 0), np.float32)
         found = self._cache.get(words)
         if missing := [word for word in dict.fromkeys(words) if word not in found]:
             # No lock: a query's few words must not wait for another's thousands, and encoding twice does no harm.
-            if prepare is not None and prepare not in self._prepared:
-                self._prepared.add(prepare)
-                missing += frequent_words(prepare, FREQUENT_WORDS)
             found |= self._encode(missing)
         halves = np.frombuffer(b"".join([found[word] for word in words]), np.float16)
         return halves.reshape(len(words), -1).astype(np.float32)
 
     def _encode(self, words: list[str]) -> dict[str, bytes]:
         """Saved as it goes, so that an interrupted run resumes. Fresh vectors are rounded as cached ones are."""
-        found = self._cache.get(words)
-        missing = [word for word in dict.fromkeys(words) if word not in found]
+        found: dict[str, bytes] = {}
         unsaved: dict[str, bytes] = {}
-        with progress("encoding words", "words", total=len(missing)) as bar:
-            for batch, vectors in self._encoder().encode(missing) if missing else ():
+        with progress("encoding words", "words", total=len(words)) as bar:
+            for batch, vectors in self._encoder().encode(words):
                 unsaved.update(zip(batch, map(bytes, vectors.astype(np.float16)), strict=True))
                 bar.update(len(batch))
                 if len(unsaved) >= _WORDS_PER_COMMIT:
@@ -135,7 +126,7 @@ class EncodedSpace:
     def _encoder(self) -> WordEncoder:
         with self._loading:
             if self._loaded is None:
-                folder = model_folder(self.model, self.revision)
+                folder = model_folder(self.model, self.revision, _FILES_UNDER_A_HEAD if self.head else ())
                 # A commit cannot change, but a folder can.
                 if self.revision is None and encoder_fingerprint(self.model, None, self.prompt) != self.fingerprint:
                     raise InputError("the model has changed since the index was built; index again", self.model)

@@ -28,7 +28,8 @@ class HeadedEncoder:
                 layers = int(stored.metadata()["layers"])
                 self._centre, self._matrix = (stored.get_tensor(n).astype(np.float32) for n in ("centre", "matrix"))
             self._bert = ShallowBert(folder, layers)
-            self._vectors([[self._bert.pieces.numbers["[MASK]"]]])
+            if not len(self._centre) == len(self._matrix) == self._bert.width:
+                raise ValueError(f"the head takes {len(self._matrix)} values, and the model gives {self._bert.width}")
         except Exception as error:  # each of the files has its own library, with its own errors
             cause = f"not a BERT model with safetensors weights that fits its head ({first_line(error)})"
             raise InputError(cause, folder) from None

@@ -1,5 +1,6 @@
 """Finding a model's files: in a folder, or on Hugging Face."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,13 +14,18 @@ _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 
-def model_folder(model: str, revision: str | None = None) -> Path:
-    """A local folder with the model. One that is whole on disk is used without asking the hub."""
+def model_folder(model: str, revision: str | None = None, needed: Collection[str] = ()) -> Path:
+    """A local folder with the model. One that is whole on disk is used without asking the hub.
+
+    So is a commit that has the `needed` files, and even without the hub's client, which is slow to import.
+    """
     if Path(model).is_dir():
         return Path(model).resolve()
     if Path(model).exists() or Path(model).is_absolute() or model.startswith("."):
         raise InputError("not a folder with a space or a model", model)
     revision = revision or PINNED_REVISIONS.get(model)
+    if revision and needed and all((_cached_commit(model, revision) / name).is_file() for name in needed):
+        return _cached_commit(model, revision)
     with suppress(OSError, ValueError):
         if has_safetensors(folder := _snapshot(model, revision, local_only=True)):
             return folder
@@ -35,6 +41,13 @@ def model_folder(model: str, revision: str | None = None) -> Path:
 
 def has_safetensors(folder: Path) -> bool:
     return any(folder.glob("*.safetensors")) or any(folder.glob("0_*/*.safetensors"))
+
+
+def _cached_commit(model: str, revision: str) -> Path:
+    """By the documented layout of the hub's cache."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, "--".join(["models", *model.split("/")]), "snapshots", revision)
 
 
 def _snapshot(model: str, revision: str | None, local_only: bool) -> Path:

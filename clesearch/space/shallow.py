@@ -39,6 +39,7 @@ class ShallowBert:
     def __init__(self, folder: Path, layers: int) -> None:
         config = orjson.loads((folder / "config.json").read_bytes())
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+        self.width: int = config["hidden_size"]
         self._weights = mapped_tensors(folder / "model.safetensors")
         self.pieces = WordPieces(folder / "tokenizer.json")
         self._contexts = self._special_contexts(layers)

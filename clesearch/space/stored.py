@@ -112,8 +112,6 @@ class StoredSpace:
         vectors[rows < 0] = 0
         return vectors
 
-    embed_query_words = embed
-
     def vocabulary(self, language: Language, limit: int | None = None) -> WordVectors:
         self.require(language)
         side = self.sides[language.code]

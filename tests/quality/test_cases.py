@@ -10,7 +10,6 @@ from support import DATA, needs_data, write_jsonl
 from clesearch import Searcher, build_index
 from clesearch.formats.lines import open_bytes
 from clesearch.index import centred
-from clesearch.space import encoded
 from clesearch.space.sources import open_space
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("words.jsonl").read_text("utf-8").splitlines()]
@@ -47,7 +46,6 @@ def failures(tmp_path):
         index = index_of(case["docs"] | others.get(case["language"], {}), case["language"])
         with pytest.MonkeyPatch.context() as patch:
             if case["query_language"] not in ("en", "de"):
-                patch.setattr(encoded, "FREQUENT_WORDS", FEW_FREQUENT_WORDS)
                 patch.setattr(centred, "FREQUENT_WORDS", FEW_FREQUENT_WORDS)
             with Searcher(index, case["query_language"], space=space) as searcher:
                 return [hit.docid for hit in searcher.search(case["query"], k=1)] == [case["first"]]

@@ -9,7 +9,7 @@ from support import ROOT, SAMPLE, modules_loaded_by, write_jsonl
 
 from clesearch import Searcher, build_index
 from clesearch.index import centred
-from clesearch.space import DEFAULT_ENCODER, HEADS, encoded
+from clesearch.space import DEFAULT_ENCODER, HEADS
 from clesearch.space.sources import open_space
 from clesearch.text.languages import LANGUAGES
 
@@ -20,7 +20,6 @@ GERMAN = LANGUAGES["de"]
 @pytest.fixture(scope="module", autouse=True)
 def few_frequent_words():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(encoded, "FREQUENT_WORDS", 200)
         patch.setattr(centred, "FREQUENT_WORDS", 200)
         yield
 
@@ -85,13 +84,13 @@ def test_vector_depends_on_neither_its_company_nor_the_cache(tmp_path, monkeypat
     assert np.array_equal(space.embed(GERMAN, crowd + WORDS)[-len(WORDS) :], alone), "in a crowd"
     forget()
     space.embed(GERMAN, WORDS[1::2])
-    assert np.array_equal(space.embed_query_words(GERMAN, WORDS), alone), "half cached, with frequent words"
+    assert np.array_equal(space.embed(GERMAN, WORDS), alone), "half cached"
 
 
 @pytest.mark.parametrize("model", ["ensemble", "hybrid"])
-def test_search_of_seen_and_frequent_words_loads_no_model(sample_index, model):
+def test_search_of_seen_words_loads_no_model(sample_index, model):
     with Searcher(sample_index, "en", model=model) as searcher:
-        assert searcher.search("zebras and pesticides")
+        assert searcher.search("zebras, people and pesticides")
     loaded = modules_loaded_by(
         "from clesearch import Searcher\n"
         f"assert Searcher({str(sample_index)!r}, 'en', model={model!r}).search('people, zebras and pesticides')"

@@ -196,13 +196,12 @@ def test_one_new_word_gets_through_while_another_language_is_encoded(tmp_path, m
         return encode_batch(encoder, batch, size)
 
     monkeypatch.setattr(Encoder, "_encode_batch", held_up)
-    monkeypatch.setattr(encoded, "frequent_words", lambda language, _: [] if language == ENGLISH else many)
     many = [f"long{number}" for number in range(2_000)]
     with ThreadPoolExecutor(2) as pool:
-        long = pool.submit(space.embed_query_words, LANGUAGES["de"], ["long"])
+        long = pool.submit(space.embed, LANGUAGES["de"], many)
         try:
             assert started.wait(60)
-            assert np.any(pool.submit(space.embed_query_words, ENGLISH, ["dog"]).result(60))
+            assert np.any(pool.submit(space.embed, ENGLISH, ["dog"]).result(60))
             assert not long.done()
         finally:
             may_finish.set()

@@ -9,7 +9,6 @@ from support import SAMPLE, scores, write
 
 from clesearch import build_index
 from clesearch.index import centred
-from clesearch.space import encoded
 from clesearch.space.cache import WordCache
 
 VECTORS = {f"wört{number}": bytes([number]) * 700 for number in range(12)}
@@ -28,7 +27,6 @@ def flip(path, place, bit=0):
 
 
 def test_one_bit_changes_no_hit(tmp_path, cache, monkeypatch, cli, tiny_model):
-    monkeypatch.setattr(encoded, "FREQUENT_WORDS", 20)
     monkeypatch.setattr(centred, "FREQUENT_WORDS", 20)
     first = (SAMPLE / "de.jsonl").read_text(encoding="utf-8").splitlines()[:3]
     build_index(write(tmp_path / "de.jsonl", "\n".join(first)), tmp_path / "index", "de", space=tiny_model)

@@ -25,5 +25,5 @@ class Queries(NamedTuple):
     def of(cls, texts: Sequence[str], language: Language, split: WordSplitter, space: Space | None) -> "Queries":
         words = [split(text) for text in texts]
         distinct = list(dict.fromkeys(word for query in words for word in query))
-        vectors = space.embed_query_words(language, distinct) if space else np.empty((len(distinct), 0), np.float32)
+        vectors = space.embed(language, distinct) if space else np.empty((len(distinct), 0), np.float32)
         return cls(texts, language, words, {word: row for row, word in enumerate(distinct)}, vectors)

@@ -53,7 +53,7 @@ class Senses:
     def _senses(self, forms: Sequence[str]) -> list[Sense]:
         vectors = np.zeros((len(forms), self._words.vectors.shape[1]), np.float32)
         if len(self._words.vectors):
-            embedded = self._space.embed_query_words(self._language, forms)
+            embedded = self._space.embed(self._language, forms)
             is_known = embedded.any(axis=1)
             vectors[is_known] = unit(unit(embedded[is_known]) - self._centre)
         spelled, near = self._spellings.look_up(forms), [_NOTHING_NEAR] * len(forms)
