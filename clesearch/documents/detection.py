@@ -32,15 +32,15 @@ class Detected(NamedTuple):
     is_sure: bool
 
 
-def detect(text: str) -> Detected:
-    """Program code is left out, unless too little else remains."""
+def detect(text: str, thorough: bool = True) -> Detected:
+    """Program code is left out, unless too little else remains. Unless `thorough`, CLD2's guess stands."""
     sample = _sample(text)
     prose = _CODE_LINE.sub("", sample)
     if len(prose.encode(errors="replace")) < _MIN_PROSE_BYTES:
         prose = sample
     prose = _REFUSED.sub(" ", prose)
     quick = _by_cld2(prose)
-    if quick.is_sure or len(_NOT_LETTERS.sub("", prose).encode()) < _MIN_SURE_BYTES:
+    if quick.is_sure or not thorough or len(_NOT_LETTERS.sub("", prose).encode()) < _MIN_SURE_BYTES:
         return quick
     code, probability = _langid().classify(prose)
     if code not in LANGUAGES:  # it takes lists of names for rare languages

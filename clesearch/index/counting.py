@@ -94,6 +94,32 @@ def _numbering(start: Sequence[str]) -> defaultdict[str, int]:
     return defaultdict(count(len(start)).__next__, zip(start, count()))
 
 
+def _keys_from(numbering: dict[str, int], first: int) -> list[str]:
+    return list(islice(reversed(numbering), len(numbering) - first))[::-1]
+
+
+class _TermTable:
+    """Terms by number, as bytes with a space after each, so that NumPy can string them together."""
+
+    def __init__(self) -> None:
+        self._bytes, self._bounds = bytearray(), array("q", [0])
+
+    def extend(self, terms: Sequence[str]) -> None:
+        added = "\n".join([*terms, ""]).encode()
+        ends = np.flatnonzero(np.frombuffer(added, np.uint8) == ord("\n")) + len(self._bytes) + 1
+        self._bounds.frombytes(ends.tobytes())
+        self._bytes += added.replace(b"\n", b" ")
+
+    def joined(self, numbers: Ints, offsets: Ints) -> list[str]:
+        """For each range of `numbers` between two `offsets`."""
+        bounds = np.frombuffer(self._bounds, np.int64)
+        starts = bounds[numbers]
+        sizes = bounds[numbers + 1] - starts
+        text = np.frombuffer(self._bytes, np.uint8)[spans(starts, sizes)].tobytes()
+        cuts = np.append(0, np.cumsum(sizes))[offsets]
+        return [text[start:stop].decode() for start, stop in pairwise(cuts.tolist())]
+
+
 class WordCounter:
     """Until `write`, words are numbered as they appear, after those of the vocabulary that it starts from."""
 
@@ -108,7 +134,8 @@ class WordCounter:
         none = np.empty(0, np.int32)
         self._is_capitalised = start.is_capitalised if start else none.astype(bool)
         self._stem_of = array("i", start.stem_of.tobytes() if start else b"")
-        self._term_of = [start.stems[stem] for stem in self._stem_of] if start else []
+        self._terms = _TermTable()
+        self._terms.extend(start.stems if start else [])
         self._counts: list[Ints] = (
             [start.frequency, start.document_frequency, start.stem_frequency] if start else [none] * 3
         )
@@ -118,8 +145,7 @@ class WordCounter:
         if self._analysis.field != WORDS:
             return None
         self._stem_new_words()
-        terms = list(map(self._term_of.__getitem__, block.tokens.tolist()))
-        return [" ".join(terms[start:stop]) for start, stop in pairwise(block.offsets.tolist())]
+        return self._terms.joined(np.frombuffer(self._stem_of, np.int32)[block.tokens], block.offsets)
 
     def add(self, block: Documents) -> Documents:
         """Counts documents that `numberer` has made, and returns them."""
@@ -128,11 +154,12 @@ class WordCounter:
         return block
 
     def _stem_new_words(self) -> None:
-        new = list(islice(reversed(self._number_of), len(self._number_of) - len(self._stem_of)))[::-1]
+        new = _keys_from(self._number_of, len(self._stem_of))
         for start in range(0, len(new), _WORDS_PER_ANALYSIS):
             stems = self._analysis.stems(new[start : start + _WORDS_PER_ANALYSIS])
-            self._term_of += stems
+            known = len(self._stem_number_of)
             self._stem_of.extend(map(self._stem_number_of.__getitem__, stems))
+            self._terms.extend(_keys_from(self._stem_number_of, known))
 
     def remove(self, block: Documents) -> None:
         self._count(block, -1)

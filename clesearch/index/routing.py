@@ -86,10 +86,10 @@ def sorted_by_language(
         yield _settled(piles, shards)
 
 
-def _language_of(document: Document) -> tuple[str, bool]:
+def _language_of(document: Document, thorough: bool = True) -> tuple[str, bool]:
     if document.language:
         return find_language(document.language).code, True
-    detected = detect(document.contents)
+    detected = detect(document.contents, thorough)
     if detected.code == UNDETERMINED:
         return UNDETERMINED, False
     return find_language(detected.code).code, detected.is_sure
@@ -127,13 +127,14 @@ def checked_against(documents: Iterable[Document], given: Language) -> Iterator[
     The sample thins out as they go on, and each document in it stands for those that were passed over.
     """
     sure: Counter[str] = Counter()
-    total = samples = due = 0
+    total = agreeing = samples = due = 0
     for number, document in enumerate(documents):
         if number == due:
             stride = 2 ** (samples // _SAMPLES_A_STRIDE)
-            code, is_sure = _language_of(document)
+            code, is_sure = _language_of(document, thorough=agreeing < total / 2)  # or no warning is in sight
             weight = stride * len(document.contents.encode(errors="replace"))
             sure[code] += weight * is_sure
+            agreeing += weight * (code == given.code)
             total, samples, due = total + weight, samples + 1, due + stride
         yield document
     del sure[given.code]
