@@ -10,6 +10,7 @@ from clesearch.align.method import Mapped, Method
 from clesearch.space.vectors import WordVectors
 from clesearch.support.arrays import Floats, Ints, unit
 from clesearch.support.progress import progress
+from clesearch.support.pytorch import require_torch
 
 _REFINEMENT_WORDS = 15_000
 
@@ -42,6 +43,10 @@ class Icp(Method):
 
     dictionary = "unused"
     positive = ("words", "components", "restarts", "epochs", "full_epochs", "mutual_words", "batch_size", "rate")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_torch("icp")
 
     def fit(self, source: WordVectors, target: WordVectors, pairs: Ints) -> Mapped:
         from clesearch.align.closest_points import ClosestPoints

@@ -13,6 +13,7 @@ from clesearch.space.neighbours import hubness, nearest
 from clesearch.space.vectors import WordVectors
 from clesearch.support.arrays import Floats, Ints, unit
 from clesearch.support.progress import progress
+from clesearch.support.pytorch import require_torch
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,10 @@ class Muse(Method):
     authors: ClassVar[dict[str, Any]] = {"epoch_size": 1_000_000, "hidden": 2_048}
     positive = ("epochs", "epoch_size", "batch_size", "hidden", "rate", "words", "refinement_words", "criterion_words")
     fractions = ("dropout", "smoothing", "rate_decay", "beta")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_torch("muse")
 
     def fit(self, source: WordVectors, target: WordVectors, pairs: Ints) -> Mapped:
         x, y = source.matrix, target.matrix

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from clesearch.lucene import jvm
+from clesearch.support.pytorch import MissingTorch
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -19,7 +20,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     jvm.start()
     os.environ.setdefault("OPENAI_API_KEY", "unused")  # up to 2.0, Pyserini makes a client at import
     sys.argv = [arguments.module, *arguments.arguments]
-    runpy.run_module(arguments.module, run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module(arguments.module, run_name="__main__", alter_sys=True)
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        parser.exit(2, f"error: {MissingTorch(arguments.module)}\n")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from clesearch.support.errors import InputError, first_line
 try:
     import opensearchpy
 except ModuleNotFoundError:
-    raise InputError("a cluster needs OpenSearch's client: pip install 'clesearch[opensearch]'") from None
+    raise InputError("a cluster needs OpenSearch's client: pip install 'opensearch-py>=3,<4'") from None
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -10,6 +10,7 @@ from clesearch.search.translation.matcher import WordMatcher
 from clesearch.search.translation.operands import Constrainer
 from clesearch.search.translation.planner import WeightedPlanner
 from clesearch.space.base import Space
+from clesearch.support.pytorch import require_torch
 
 
 def psq(setup: Setup) -> Pipeline:
@@ -31,6 +32,7 @@ def hybrid(setup: Setup) -> Pipeline:
     )
     scorer: Scorer = HybridScorer(read, vectors, settings)
     if settings.rerank:
+        require_torch("reranking")
         from clesearch.search.scoring.rerank import Reranker
 
         scorer = Reranker(scorer, settings.rerank)

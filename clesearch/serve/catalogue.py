@@ -13,6 +13,7 @@ from clesearch.space import stored
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, open_space, reopen_space
 from clesearch.support.errors import AnyPath, InputError
+from clesearch.support.pytorch import require_torch
 from clesearch.text.languages import LANGUAGES, find_language
 
 
@@ -38,6 +39,8 @@ class Catalogue:
         cluster: str | None = None,
         translator: str | None = None,
     ) -> None:
+        if translator:
+            require_torch("a translator")
         self.translator = translator
         """The model that translates documents on request."""
         self._place = place_of(cluster)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from clesearch.support.arrays import Floats, Ints
 from clesearch.support.compiled import compiled
+from clesearch.support.pytorch import has_torch
 from clesearch.support.threads import cores, product_pool
 
 _QUERIES = 512
@@ -63,10 +64,10 @@ def _for_blocks(work: Callable[[slice], None], count: int) -> None:
 
 @cache
 def _integer_product() -> Callable[[NDArray[Any], NDArray[Any], NDArray[Any]], object] | None:
-    """int8 × int8 → int32, where the processor has an instruction for it."""
+    """int8 × int8 → int32, where the processor has an instruction for it and torch is installed."""
     from numpy._core._multiarray_umath import __cpu_features__ as features
 
-    if not features.get("AVX512VNNI"):
+    if not features.get("AVX512VNNI") or not has_torch():
         return None
     import torch
 

@@ -13,6 +13,7 @@ from clesearch.search.pipeline import Pipeline, Setup
 from clesearch.search.plan import Edits, QueryPlan
 from clesearch.search.sparse_only import EngineScores
 from clesearch.space.base import Space
+from clesearch.support.pytorch import require_torch
 
 
 class PapersPlanner:
@@ -41,6 +42,7 @@ def lm_un(setup: Setup) -> Pipeline:
 def mt_ir(setup: Setup) -> Pipeline:
     if setup.language == setup.index.language:
         return lm_un(setup)
+    require_torch("mt-ir")
     from clesearch.search.papers.machine_translation import MachineTranslation
 
     translate = MachineTranslation(setup.language, setup.index.language, setup.settings.translator)
