@@ -1,5 +1,6 @@
 """Array types and the row operations that every layer uses."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+_PARSING = threading.Lock()  # NumPy reads a header with `ast`, which some releases of Python 3.11 share between threads
 
 
 def lengths(rows: Floats) -> Floats:
@@ -26,7 +29,8 @@ def unit(rows: Floats) -> Floats:
 
 def load_mapped(path: Path) -> NDArray[Any]:
     """A `.npy` file, memory-mapped, as a plain array: `np.memmap` is slow to index."""
-    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    with _PARSING:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
 
 def save_array(path: Path, array: NDArray[Any]) -> None:
