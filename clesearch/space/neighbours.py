@@ -3,6 +3,7 @@
 import numpy as np
 
 from clesearch.support.arrays import Floats, Ints
+from clesearch.support.threads import in_parallel
 
 CSLS_NEIGHBOURS = 10
 
@@ -10,6 +11,7 @@ _SPARE = 4
 _FEW_QUERIES = 128
 _ROUNDING = 1e-5
 _PAIRS_AT_ONCE = 1024
+_CELLS_AT_ONCE, _FEWEST_AT_ONCE = 1 << 21, 128
 
 
 def nearest(
@@ -45,7 +47,18 @@ def hubness(vectors: Floats, others: Floats, k: int = CSLS_NEIGHBOURS, *, coarse
 
     CSLS(x, y) = 2·cos − r(x) − r(y), so `nearest` ranks by it with the penalty r(y) / 2.
     """
-    result: Floats = nearest(vectors, others, k, coarse=coarse)[1].mean(axis=1)
+    result: Floats
+    if coarse:
+        result = nearest(vectors, others, k, coarse=True)[1].mean(axis=1)
+        return result
+    k, step = min(k, len(others)), max(_CELLS_AT_ONCE // max(len(others), 1), _FEWEST_AT_ONCE)
+
+    def of_block(start: int) -> Floats:
+        cosines = vectors[start : start + step] @ others.T
+        cosines.partition(-k, axis=1)
+        return np.asarray(cosines[:, -k:].mean(axis=1))
+
+    result = np.concatenate([np.empty(0, np.float32), *in_parallel(of_block, range(0, len(vectors), step))])
     return result
 
 

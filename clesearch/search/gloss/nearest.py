@@ -8,7 +8,7 @@ import numpy as np
 from clesearch.index.centred import centre_of
 from clesearch.index.store import Index
 from clesearch.space.base import Space
-from clesearch.space.neighbours import CSLS_NEIGHBOURS
+from clesearch.space.neighbours import hubness
 from clesearch.support.arrays import Floats, Ints, unit
 from clesearch.text.frequencies import frequencies
 from clesearch.text.languages import Language
@@ -82,8 +82,7 @@ class NearestWords:
 
     def _hubness_of(self, rows: Ints) -> Floats:
         new = np.unique(rows[np.isnan(self._hubness[rows])])
-        count = min(CSLS_NEIGHBOURS, len(self._sample))
-        self._hubness[new] = np.partition(self._vectors[new] @ self._sample.T, -count)[:, -count:].mean(axis=1)
+        self._hubness[new] = hubness(self._vectors[new], self._sample)
         return self._hubness[rows]
 
 
