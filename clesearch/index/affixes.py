@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from clesearch.index.containment import Texts
 from clesearch.index.forms import Forms
+from clesearch.index.orders import sorted_numbers
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.support.arrays import Ints, load_mapped, save_array, spans
 from clesearch.text.compounds import writes_compounds
@@ -30,6 +32,8 @@ class _Rest(NamedTuple):
 
 
 _ANY, _COMPOUND, _PREFIX = _Rest(1, 99, 99), _Rest(_SHORTEST_PART, 99, 99), _Rest(1, 3, 0)
+_RESTS = _ANY, _COMPOUND, _PREFIX
+_PLACE_OF_REST = {None: -1} | {rest: place for place, rest in enumerate(_RESTS)}
 
 
 def _rest_for(stem: str, has_compounds: bool) -> _Rest | None:
@@ -40,8 +44,8 @@ def _rest_for(stem: str, has_compounds: bool) -> _Rest | None:
 
 class Affixes:
     def __init__(self, folder: Path, vocabulary: Vocabulary, language: Language) -> None:
-        self._by_start: Ints = load_mapped(folder / "by-start.npy")
-        self._by_end: Ints = load_mapped(folder / "by-end.npy")
+        self.by_start: Ints = load_mapped(folder / "by-start.npy")
+        self.by_end: Ints = load_mapped(folder / "by-end.npy")
         self._bounds: Ints = load_mapped(folder / "bounds.npy")
         self._containers: Ints = load_mapped(folder / "containers.npy")
         self._stems, self._has_compounds = vocabulary.stems, writes_compounds(language)
@@ -56,8 +60,8 @@ class Affixes:
         """For a stem that the collection does not have alone."""
         if (rest := _rest_for(stem, self._has_compounds)) is None:
             return np.empty(0, int)
-        after = _starting_with(stem, self._by_start, self._stems.__getitem__)
-        before = _starting_with(stem[::-1], self._by_end, lambda other: self._stems[other][::-1])
+        after = _starting_with(stem, self.by_start, self._stems.__getitem__)
+        before = _starting_with(stem[::-1], self.by_end, lambda other: self._stems[other][::-1])
         found: set[int] = set()
         for others, most in ((after, rest.most_after), (before, rest.most_before)):
             found.update(other for other in others if rest.least <= len(self._stems[other]) - len(stem) <= most)
@@ -70,21 +74,27 @@ def _starting_with(start: str, order: Ints, key: Callable[[int], str]) -> list[i
     return sorted(order[first:last].tolist())[: 2 * _MOST]
 
 
-def write_affixes(folder: Path, vocabulary: Vocabulary, forms: Forms, language: Language) -> None:
+def write_affixes(
+    folder: Path, vocabulary: Vocabulary, forms: Forms, language: Language, earlier: tuple[Affixes, Ints] | None = None
+) -> None:
+    """`earlier` is the affixes before an update, and the numbers that their stems have now."""
     stems, has_compounds = vocabulary.stems, writes_compounds(language)
-    rests = {number: rest for number, stem in enumerate(stems) if (rest := _rest_for(stem, has_compounds))}
-    parts, lengths = np.array(list(rests), np.int64), np.fromiter(map(len, stems), np.int32, len(stems))
-    least, most_before, most_after = np.array(list(rests.values()), int).reshape(-1, 3).T
+    rest_of = np.array([_PLACE_OF_REST[_rest_for(stem, has_compounds)] for stem in stems], int)
+    parts = np.flatnonzero(rest_of >= 0)
+    least, most_before, most_after = np.array(_RESTS)[rest_of[parts]].T
+    of_parts, of_all = Texts(list(map(stems.__getitem__, parts.tolist()))), Texts(stems)
     pairs = [forms.part_pairs()]
-    for name, texts, most in (("by-start", stems, most_after), ("by-end", [stem[::-1] for stem in stems], most_before)):
-        order = np.array(sorted(range(len(texts)), key=texts.__getitem__) if rests else [], np.int32)
-        save_array(folder / f"{name}.npy", order)
-        listed = list(map(texts.__getitem__, order.tolist()))
-        starts = np.argsort(order)[parts]
-        stops = np.array([bisect_left(listed, texts[part] + _AFTER_ALL) for part in rests], int)
-        which, wholes = np.repeat(np.arange(len(parts)), stops - starts), order[spans(starts, stops - starts)]
-        added = lengths[wholes] - lengths[parts[which]]
+    for at_end, most in ((False, most_after), (True, most_before)):
+        which, wholes = of_all.containing(of_parts, at_end)
+        added = of_all.lengths[wholes] - of_parts.lengths[which]
         pairs.append((parts[which] << 32 | wholes)[(least[which] <= added) & (added <= most[which])])
+
+    count = len(stems) if len(parts) else 0
+    by_start = by_end = None
+    if earlier and count:
+        by_start, by_end = earlier[1][earlier[0].by_start], earlier[1][earlier[0].by_end]
+    save_array(folder / "by-start.npy", sorted_numbers(count, stems.__getitem__, by_start))
+    save_array(folder / "by-end.npy", sorted_numbers(count, lambda number: stems[number][::-1], by_end))
     # Stems are numbered by their most frequent word, so sorting the pairs puts frequent compounds first.
     joined = np.sort(np.concatenate(pairs))
     joined = joined[np.diff(joined, prepend=-1) > 0]

@@ -13,8 +13,9 @@ from clesearch.documents.details import fields_in, restored
 from clesearch.documents.document import Document
 from clesearch.formats.lines import read_list, write_list
 from clesearch.index.field_values import FieldValuesWriter
+from clesearch.index.orders import sorted_numbers
 from clesearch.index.stored_details import Details, DetailsWriter, load_details
-from clesearch.support.arrays import Ints, load_mapped, save_array, save_blocks, spans
+from clesearch.support.arrays import Ints, load_mapped, places_in, save_array, save_blocks, spans
 
 _BLOCK_DOCUMENTS = 10_000
 _BLOCK_TOKENS = 1 << 21
@@ -98,7 +99,11 @@ class Documents:
     def select(self, rows: Ints) -> "Documents":
         sizes = self.sizes(rows)
         docids = list(map(self.docids.__getitem__, rows.tolist()))
-        tokens = self.tokens[spans(self.offsets[rows], sizes)]
+        is_run = len(rows) and (np.diff(rows) == 1).all()
+        places = (
+            slice(self.offsets[rows[0]], self.offsets[rows[-1] + 1]) if is_run else spans(self.offsets[rows], sizes)
+        )
+        tokens = self.tokens[places]
         offsets, of_all = np.append(0, np.cumsum(sizes)), self.details
         details = (lambda row: of_all(int(rows[row]))) if of_all else None
         return Documents(docids, tokens, offsets, self.lengths[rows], self.title_sizes[rows], details=details)
@@ -120,11 +125,10 @@ class Documents:
         return counts
 
 
-def _by_falling_id(docids: Sequence[str]) -> Ints:
-    """trec_eval puts the later id first among equal scores."""
-    places = np.empty(len(docids), np.int32)
-    places[sorted(range(len(docids)), key=docids.__getitem__, reverse=True)] = np.arange(len(docids))
-    return places
+def _by_falling_id(docids: Sequence[str], first_rows_order: Ints | None = None) -> Ints:
+    """trec_eval puts the later id first among equal scores. `first_rows_order` is an earlier result for some."""
+    known = None if first_rows_order is None else np.argsort(first_rows_order)[::-1]
+    return places_in(sorted_numbers(len(docids), docids.__getitem__, known)[::-1], len(docids))
 
 
 class DocumentsWriter:
@@ -153,17 +157,18 @@ class DocumentsWriter:
         self._title_sizes.append(block.title_sizes)
         self._spool.write(block.tokens.tobytes())
 
-    def write(self, new_number: Ints) -> None:
+    def write(self, new_number: Ints, kept_tie_order: Ints | None = None) -> None:
+        """`kept_tie_order` is that of the first documents before an update."""
         folder = self._folder
         self._details.write()
         self._field_values.write(folder)
         offsets = np.cumsum(np.concatenate([[0], *self._sizes]))
         self._spool.seek(0)
         pieces = iter(lambda: self._spool.read(4 * _BLOCK_TOKENS), b"")
-        tokens = (new_number[np.frombuffer(piece, np.int32)] for piece in pieces)
+        tokens = (new_number.take(np.frombuffer(piece, np.int32)) for piece in pieces)
         save_blocks(folder / "tokens.npy", tokens, (int(offsets[-1]),), np.int32)
         save_array(folder / "offsets.npy", offsets)
         save_array(folder / "lengths.npy", np.concatenate(self._lengths))
         save_array(folder / "title-sizes.npy", np.concatenate(self._title_sizes))
-        save_array(folder / "tie-order.npy", _by_falling_id(self._docids))
+        save_array(folder / "tie-order.npy", _by_falling_id(self._docids, kept_tie_order))
         write_list(folder / "docids", self._docids)

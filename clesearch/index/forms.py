@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from clesearch.formats.lines import read_list, write_list
+from clesearch.index.containment import Texts
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.support.arrays import Ints, load_mapped, save_array
-from clesearch.text.compounds import split_compound, writes_compounds
+from clesearch.support.arrays import Flags, Ints, load_mapped, save_array
+from clesearch.text.compounds import forms_as_first_part, split_compound, writes_compounds
 from clesearch.text.languages import Language
 from clesearch.text.spelling import sound_keys
 
@@ -50,19 +51,13 @@ def write_forms(
     """`earlier` is the forms before an update, and the numbers that their words have now."""
     words, stem_of = vocabulary.words, vocabulary.stem_of
     keys, is_new = np.empty(len(words), object), np.ones(len(words), bool)
-    halves = np.full((len(words) + 1, 2), -1, np.int32)  # the last row serves the index -1
     if earlier:
         forms, now = earlier
         is_kept = now >= 0
         keys[now[is_kept]], is_new[now[is_kept]] = forms.keys[is_kept], False
     keys[is_new] = sound_keys([words[number] for number in np.flatnonzero(is_new).tolist()])
-    # Old words too: new ones can be their parts, and the best split depends on the frequencies.
-    if writes_compounds(language):
-        as_parts = dict(zip(words, (vocabulary.document_frequency * ~vocabulary.is_stopword).tolist(), strict=True))
-        for number, (word, frequency) in enumerate(zip(words, vocabulary.document_frequency.tolist(), strict=True)):
-            if found := split_compound(word, frequency, language, as_parts.get):
-                halves[number] = [vocabulary.numbers[part] for part in sorted(found, key=len)]
 
+    halves = _halves(vocabulary, language, is_new, earlier)
     parts = np.hstack([halves[:-1], halves[halves[:-1, 1]]])  # with the halves of the longer half
     compound, place = np.nonzero(parts >= 0)
     part_stem, compound_stem = stem_of[parts[compound, place]], stem_of[compound]
@@ -77,3 +72,35 @@ def write_forms(
     first, second = np.array(listed, "U2").view(np.uint32).reshape(-1, 2).T.astype(np.int64)
     order = first << 42 | second << 21 | np.fromiter(map(len, listed), np.int64, len(listed))
     save_array(folder / "by-key.npy", np.argsort(order, kind="stable").astype(np.int32))  # by start, then length
+
+
+def _halves(vocabulary: Vocabulary, language: Language, is_new: Flags, earlier: tuple[Forms, Ints] | None) -> Ints:
+    """Each word's two parts, the shorter first, or -1. A last row serves the index -1."""
+    words, halves = vocabulary.words, np.full((len(vocabulary) + 1, 2), -1, np.int32)
+    if not writes_compounds(language):
+        return halves
+    is_open = is_new.copy()
+    if earlier:  # an old word keeps its parts, unless one is gone or a new word may be one
+        forms, now = earlier
+        compounds = np.flatnonzero((now >= 0) & (forms.parts[:, 0] >= 0))
+        halves[now[compounds]] = now[forms.parts[compounds, :2]]
+        is_open[now[compounds]] = halves[now[compounds]].min(axis=1) < 0
+        is_open[_may_hold(words, [words[number] for number in np.flatnonzero(is_new).tolist()], language)] = True
+        halves[:-1][is_open] = -1
+
+    frequencies, numbers = vocabulary.document_frequency, vocabulary.numbers
+    as_parts = (frequencies * ~vocabulary.is_stopword).tolist()
+
+    def as_part(text: str) -> int:
+        return 0 if (number := numbers.get(text)) is None else int(as_parts[number])
+
+    for number, frequency in zip(np.flatnonzero(is_open).tolist(), frequencies[is_open].tolist(), strict=True):
+        if found := split_compound(words[number], frequency, language, as_part):
+            halves[number] = [numbers[part] for part in sorted(found, key=len)]
+    return halves
+
+
+def _may_hold(words: list[str], parts: list[str], language: Language) -> Ints:
+    """The numbers of the words that could be split into one of these and another."""
+    texts, starts = Texts(words), [start for part in parts for start in forms_as_first_part(part, language)]
+    return np.append(texts.containing(Texts(starts), False).wholes, texts.containing(Texts(parts), True).wholes)

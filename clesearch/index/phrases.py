@@ -22,7 +22,10 @@ _TINY = 2_000  # words; any pair in so small a collection seems frequent
 
 
 class Phrases:
-    """Row i is `words[i]`, two words with at most a stopword between them, and its centred unit vector."""
+    """Row i is `words[i]`, two words with at most a stopword between them, and its centred unit vector.
+
+    The rows are in the order of the two words' stems.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.words: Ints = load_mapped(folder / "words.npy")
@@ -47,6 +50,24 @@ def write_phrases(
         embedded = space.embed(language, texts)
         is_known = embedded.any(axis=1)
         triples, shares, vectors = triples[is_known], shares[is_known], unit(unit(embedded[is_known]) - words.centre)
+    _save(folder, triples, shares, vectors)
+
+
+def is_sampled(documents: Documents) -> bool:
+    """Whether phrases are counted in only some of them. A small update would then change little but the sample."""
+    return len(documents.tokens) > _SAMPLED_WORDS
+
+
+def write_kept_phrases(folder: Path, old: Phrases, new_number: Ints, vocabulary: Vocabulary) -> None:
+    """Those whose words are still there after an update."""
+    triples = np.where(old.words >= 0, new_number[old.words], -1)
+    kept = np.flatnonzero(((triples >= 0) == (old.words >= 0)).all(axis=1))
+    first, second = vocabulary.stem_of[triples[kept, ::2]].T
+    kept = kept[np.lexsort((second, first))]
+    _save(folder, triples[kept], old.shares[kept], old.vectors[kept])
+
+
+def _save(folder: Path, triples: Ints, shares: Floats, vectors: Floats) -> None:
     save_array(folder / "words.npy", triples)
     save_array(folder / "shares.npy", shares)
     save_array(folder / "vectors.npy", vectors)

@@ -96,7 +96,9 @@ def new_manifest(language: Language, space: dict[str, Any] | None, encoded_words
     return {"build": uuid.uuid4().hex, "language": language.code, "space": space, "encoded_words": encoded_words}
 
 
-def write_corpus(index: Path, blocks: Iterable[Documents], counter: WordCounter) -> tuple[int, Ints]:
+def write_corpus(
+    index: Path, blocks: Iterable[Documents], counter: WordCounter, kept_tie_order: Ints | None = None
+) -> tuple[int, Ints]:
     """Returns how many documents were written, and the words' final numbers."""
     for name in ("corpus", "dense"):
         (index / name).mkdir()
@@ -105,7 +107,7 @@ def write_corpus(index: Path, blocks: Iterable[Documents], counter: WordCounter)
         for block in blocks:
             documents.add(block)
         new_number = counter.write(index / "corpus")
-        documents.write(new_number)
+        documents.write(new_number, kept_tie_order)
     return len(documents), new_number
 
 

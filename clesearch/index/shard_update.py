@@ -17,6 +17,7 @@ from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.intake import counted
 from clesearch.index.local import LocalIndex
+from clesearch.index.phrases import Phrases, is_sampled, write_kept_phrases
 from clesearch.index.routing import Waiting
 from clesearch.index.shard import derive, finish, write_corpus
 from clesearch.lucene.writer import lucene_writer
@@ -33,8 +34,7 @@ def write_changed_shard(
 ) -> None:
     """`gone` are all the ids that leave `old`, the replaced ones too."""
     old.reread("corpus/*")  # what is copied gets new checksums, which must not come to cover old damage
-    is_kept = np.ones(old.size, bool)
-    is_kept[[old.documents.row_of[docid] for docid in gone]] = False
+    is_kept = ~np.fromiter(map(set(gone).__contains__, old.documents.docids), bool, old.size)
     stale = manifest.get("stale", 0) + len(new.docids) + len(gone)
     is_renewed = stale > _STALE_SHARE * old.size
     counter = WordCounter(old.analysis, old.vocabulary)
@@ -54,7 +54,7 @@ def write_changed_shard(
                 writer.expunge()
 
         writer.delete(gone)
-        count, new_number = write_corpus(folder, blocks(), counter)
+        count, new_number = write_corpus(folder, blocks(), counter, old.documents.tie_order[is_kept])
         changes = {"build": uuid.uuid4().hex, "documents": count, "stale": 0 if is_renewed else stale}
         built = LocalIndex(folder, unfinished=manifest | changes)
         _derive_again(old, built, space, None if is_renewed else (new_number[: len(old.vocabulary)], is_kept))
@@ -68,12 +68,13 @@ def _query_languages(index: LocalIndex, space: Space) -> list[Language]:
 
 
 def _derive_again(old: LocalIndex, new: LocalIndex, space: Space | None, kept: tuple[Ints, Flags] | None) -> None:
-    if space:
-        if kept and len(old.centred_words(space).numbers):
-            _carry_over(old, new, space, *kept)
-        derive(new, space)
-        for language in _query_languages(old, space):
-            new.handicaps(space, language)
+    if not space:
+        return
+    if kept and len(old.centred_words(space).numbers):
+        _carry_over(old, new, space, *kept)
+    derive(new, space)
+    for language in _query_languages(old, space):
+        new.handicaps(space, language)
 
 
 def _carry_over(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints, is_kept: Flags) -> None:
@@ -97,4 +98,15 @@ def _carry_over(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints
             side = old.query_side(space, language), new_number[old_words.numbers] >= 0
             write = partial(write_query_side, words=words, space=space, language=language, earlier=side)
             new.part(space, f"from-{language.code}", partial(QuerySide, words=words), write)
+        if is_sampled(old.documents):
+            write = partial(write_kept_phrases, old=old.phrases(space), new_number=new_number, vocabulary=vocabulary)
+            new.part(space, "phrases", Phrases, write)
+        new.affixes_after((old.affixes, _new_stem_numbers(old, new, new_number)))
         dense.result()
+
+
+def _new_stem_numbers(old: LocalIndex, new: LocalIndex, new_number: Ints) -> Ints:
+    """Of the old stems; -1 if none of a stem's old words is left."""
+    numbers, is_kept = np.full(len(old.vocabulary.stems), -1, np.int32), new_number >= 0
+    numbers[old.vocabulary.stem_of[is_kept]] = new.vocabulary.stem_of[new_number[is_kept]]
+    return numbers

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,20 @@ class State:
         self.folder, self._build = Path(index).resolve(), str(top["build"])
         self.shards = shards_by_language(self.folder, top)
         self.manifests = {code: MANIFEST.read(shard) if SHARDS in top else top for code, shard in self.shards.items()}
-        self.language_of: dict[str, str] = {}
-        for code, shard in self.shards.items():
-            self.language_of |= dict.fromkeys(read_list(shard / "corpus" / "docids"), code)
+        self.size: int = top["documents"]
+        self._docids = {code: read_list(shard / "corpus" / "docids") for code, shard in self.shards.items()}
         self._main = next(iter(self.shards))
         self._opened: dict[str, LocalIndex] = {}
         self._resources = ExitStack()
+
+    @cached_property
+    def language_of(self) -> dict[str, str]:
+        """By the id of each document."""
+        return {docid: code for code, docids in self._docids.items() for docid in docids}
+
+    def holding(self, docids: set[str]) -> dict[str, set[str]]:
+        """By language, those of these that each shard has. That takes no table of all ids."""
+        return {code: docids.intersection(its_own) for code, its_own in self._docids.items()}
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -66,3 +75,4 @@ class State:
 
     def close(self) -> None:
         self._resources.close()
+        self._opened.clear()

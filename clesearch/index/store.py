@@ -32,6 +32,7 @@ from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.space.base import Space
 from clesearch.space.sources import fingerprints_of, reopen_space
+from clesearch.support.arrays import Ints
 from clesearch.support.checksums.listing import SEAL
 from clesearch.support.checksums.seal import State, identity, rebase, state_of
 from clesearch.support.errors import AnyPath, InputError, first_line
@@ -140,12 +141,15 @@ class Index(ABC):
 
     @property
     def affixes(self) -> Affixes:
+        return self.affixes_after(None)
+
+    def affixes_after(self, earlier: tuple[Affixes, Ints] | None) -> Affixes:
         vocabulary, forms, language = self.vocabulary, self.forms, self.language
         return self.part(
             None,
             AFFIXES,
             lambda folder: Affixes(folder, vocabulary, language),
-            lambda new: write_affixes(new, vocabulary, forms, language),
+            lambda new: write_affixes(new, vocabulary, forms, language, earlier),
         )
 
     def centred_words(self, space: Space) -> CentredWords:

@@ -55,6 +55,12 @@ def split_compound(
     return best
 
 
+def forms_as_first_part(word: str, language: Language) -> set[str]:
+    """What a compound that starts with this word may start with."""
+    _, losses = _JOINTS[language.code]
+    return {word, *(word.removesuffix(loss) for loss in losses)} if len(word) >= _SHORTEST_PART else set()
+
+
 def parts_in_language(word: str, language: Language, stopwords: Container[str]) -> list[str]:
     """By the frequencies of words in the language at large; empty unless the word is a compound."""
     frequency = frequencies(language)
