@@ -20,8 +20,8 @@ from clesearch.support.errors import AnyPath
 from clesearch.support.staging import link_or_copy, staged_folder
 
 SHARDS = "shards"
-UPDATE_LOCK = "update.lock"
 
+_FORMAT_1_LOCK = "update.lock"
 _SHARD_PARTS = ("lucene", "corpus", "forms", "dense")
 
 
@@ -52,7 +52,7 @@ def staged_index(index: AnyPath, overwrite: bool) -> AbstractContextManager[Path
 def _own_names(folder: Path) -> list[str]:
     """Told without the manifest, which may be damaged."""
     is_mixed = any(map(MANIFEST.marks, folder.glob(f"{SHARDS}/*"))) or not (folder / "corpus").exists()
-    return [MANIFEST.name, UPDATE_LOCK, LEDGER, SKIPPED_LIST, *([SHARDS] if is_mixed else _SHARD_PARTS)]
+    return [MANIFEST.name, _FORMAT_1_LOCK, LEDGER, SKIPPED_LIST, *([SHARDS] if is_mixed else _SHARD_PARTS)]
 
 
 def lay_out(staging: Path, sizes: Mapping[str, int]) -> dict[str, Path]:

@@ -4,6 +4,7 @@ import threading
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -129,7 +130,7 @@ class WordCounter:
             _numbering(start.words if start else ()),
             _numbering(start.stems if start else ()),
         )
-        self.numberer = Numberer(analysis, lambda words: map(self._number_of.__getitem__, words))
+        self.numberer = Numberer(analysis, partial(map, self._number_of.__getitem__))
         self.numberer.capitals = defaultdict(int)
         none = np.empty(0, np.int32)
         self._is_capitalised = start.is_capitalised if start else none.astype(bool)

@@ -8,18 +8,16 @@ import os
 import unicodedata
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from filelock import FileLock
 
 from clesearch.documents.document import Document
 from clesearch.documents.sources import Source, read_documents
 from clesearch.formats.fields import document_fields
 from clesearch.index.analysis import PAPERS
-from clesearch.index.collection import UPDATE_LOCK, lay_out, link_shard, moved, shard_folders, staged_index
+from clesearch.index.collection import lay_out, link_shard, moved, shard_folders, staged_index
 from clesearch.index.inputs import paths_in, reading_options, require_apart
 from clesearch.index.ledger import Ledger, Survey, report_skipped
 from clesearch.index.routing import Waiting, checked_against, require_languages, sorted_by_language
@@ -31,7 +29,7 @@ from clesearch.index.sync import differing, settle
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, reference_to
 from clesearch.support.errors import AnyPath, InputError
-from clesearch.support.staging import clear_leftovers, link_or_copy
+from clesearch.support.staging import link_or_copy, sole_writer
 from clesearch.text.languages import find_language
 
 log = logging.getLogger(__name__)
@@ -71,25 +69,27 @@ def update_index(
     options = reading_options(
         format=format, encoding=encoding, id_field=id_field, title_field=title_field, text_field=text_field
     )
-    with _locked(index), closing(State(index)) as old:
-        clear_leftovers(old.folder.parent)  # even if there turns out to be nothing to do
+    with _locked(index) as scratch, closing(State(index)) as old:
         earlier = Ledger.read(old.folder)
         survey = Survey(earlier.options | options, earlier, old.language_of) if sync else Survey(options)
         documents = _read(source, old, survey, sync) if source else ()
-        with sorted_by_language(documents, old.folder, old.given_language, list(old.shards)) as waiting:
+        with sorted_by_language(documents, scratch, old.given_language, list(old.shards)) as waiting:
             given = {docid for pile in waiting.values() for docid in pile.docids}
             if sync:
-                deleted, ledger = settle(survey, earlier, old), survey.ledger
-            else:
-                deleted = _present(deleted, given, old)
-                ledger = earlier.after_update(given | deleted, survey.ledger.skipped)
-            replaced = given & old.language_of.keys()
+                deleted = settle(survey, earlier, old)
+            elif both := deleted & given:
+                raise InputError(f"the document {min(both)!r} is to be both added and deleted")
+            leaving = old.holding(given | deleted)
+            gone = set[str]().union(*leaving.values())
+            report_unknown(deleted - gone)
+            replaced, deleted = given & gone, deleted & gone
+            ledger = survey.ledger if sync else earlier.after_update(given | deleted, survey.ledger.skipped)
             if given or deleted:
-                _swap_in(old, waiting, deleted | replaced, ledger, space)
+                _swap_in(old, waiting, leaving, ledger, space)
             elif ledger != earlier:
                 old.require_current()
                 ledger.write(old.folder)
-        count = len(old.language_of) + len(given) - len(replaced) - len(deleted)
+        count = old.size + len(given) - len(replaced) - len(deleted)
     report_skipped(survey.ledger.skipped, index)
     return Update(len(given) - len(replaced), len(replaced), len(deleted), count)
 
@@ -105,14 +105,12 @@ def report_unknown(unknown: set[str]) -> None:
         log.warning("%d of the ids to delete are not in the index, such as %r", len(unknown), min(unknown))
 
 
-@contextmanager
-def _locked(index: AnyPath) -> Iterator[None]:
+def _locked(index: AnyPath) -> AbstractContextManager[Path]:
     """One update at a time; the next waits, and starts from the first one's result."""
     MANIFEST.read(Path(index))
     if not os.access(index, os.W_OK):
         raise InputError("the index is read-only", index)
-    with FileLock(Path(index, UPDATE_LOCK)):
-        yield
+    return sole_writer(Path(index).resolve())
 
 
 def _as_documents(texts: Mapping[Any, Any]) -> list[Document]:
@@ -140,19 +138,10 @@ def _read(source: Source, old: State, survey: Survey, sync: bool) -> Iterable[Do
     return checked_against(documents, given) if given else documents
 
 
-def _present(deleted: set[str], given: set[str], old: State) -> set[str]:
-    if both := deleted & given:
-        raise InputError(f"the document {min(both)!r} is to be both added and deleted")
-    unknown = deleted - old.language_of.keys()
-    report_unknown(unknown)
-    return deleted - unknown
-
-
-def _swap_in(old: State, waiting: dict[str, Waiting], gone: set[str], ledger: Ledger, named: SpaceSource) -> None:
-    """`gone` are the ids that leave their shards, the replaced ones too."""
-    leaving: dict[str, list[str]] = {code: [] for code in old.shards}
-    for docid in gone:
-        leaving[old.language_of[docid]].append(docid)
+def _swap_in(
+    old: State, waiting: dict[str, Waiting], leaving: dict[str, set[str]], ledger: Ledger, named: SpaceSource
+) -> None:
+    """`leaving` has the ids that leave each shard, the replaced ones too."""
     sizes = Counter({code: manifest["documents"] - len(leaving[code]) for code, manifest in old.manifests.items()})
     sizes += Counter({code: len(pile.docids) for code, pile in waiting.items()})  # which drops the empty ones
     if not sizes:
@@ -173,6 +162,7 @@ def _swap_in(old: State, waiting: dict[str, Waiting], gone: set[str], ledger: Le
                 _keep_shard(staging, place, old, code)
         ledger.write(staging)
         old.require_current()
+        old.close()  # Windows renames no folder with an open file
     with suppress(InputError, OSError):  # the update is made, and the next opening reports any damage
         for folder in shard_folders(old.folder):
             MANIFEST.read(folder)  # linked files lost their other link, and the next search would verify them

@@ -92,6 +92,13 @@ def build_once(target: Path, build: Callable[[Path], None], basis: str | None = 
     return target
 
 
+@contextmanager
+def sole_writer(target: Path) -> Iterator[Path]:
+    """Waits until no other is in this context for `target`, and gives a scratch folder beside it."""
+    with _workshop(target, token="0" * 12) as place:
+        yield place.parent
+
+
 def clear_leftovers(folder: Path) -> None:
     """Remove what writers that have died left in this folder."""
     for lock in folder.glob(".*.clesearch-*.lock"):
@@ -119,10 +126,10 @@ def _keep_foreign_files(old: Path, new: Path, own_names: Collection[str]) -> Non
 
 
 @contextmanager
-def _workshop(target: Path) -> Iterator[Path]:
+def _workshop(target: Path, token: str | None = None) -> Iterator[Path]:
     """A free path in a folder beside `target`. Its lock comes first and goes last, so no leftover is without one."""
     clear_leftovers(target.parent)
-    lock = target.with_name(f".{target.name}.clesearch-{os.urandom(6).hex()}.lock")
+    lock = target.with_name(f".{target.name}.clesearch-{token or os.urandom(6).hex()}.lock")
     held = FileLock(lock)
     try:
         try:
@@ -131,7 +138,7 @@ def _workshop(target: Path) -> Iterator[Path]:
             while not lock.exists():  # another writer took it for a leftover before it was held
                 held.release()
                 held.acquire()
-            lock.with_suffix("").mkdir()
+            lock.with_suffix("").mkdir(exist_ok=True)
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise

@@ -123,7 +123,7 @@ def test_sync_with_nothing_changed_writes_nothing_and_starts_no_java(folder, mix
     before = snapshot(mixed)
     code = f"import clesearch; assert clesearch.update_index({str(mixed)!r}, {str(folder)!r}, sync=True).documents == 6"
     assert "jnius" not in modules_loaded_by(code)
-    assert {path: data for path, data in snapshot(mixed).items() if path.name != "update.lock"} == before
+    assert snapshot(mixed) == before
 
 
 @pytest.mark.parametrize("ledger", ["kept", "damaged"])

@@ -1,13 +1,24 @@
 """Adding, replacing and deleting, against an index built afresh."""
 
+import gc
+import json
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import permutations
+from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 from support import DOCUMENTS, scores, snapshot, write, write_jsonl
 
 from clesearch import InputError, Searcher, build_index, update_index
-from clesearch.index import faiss_files
+from clesearch.index import faiss_files, phrases
+from clesearch.index.local import LocalIndex
+from clesearch.support import staging
 
 IDS = [docid for docid, text in DOCUMENTS.items() if len(text) > 30]
 QUERIES = ["dog moon", "puppy", "snow fire horse", "schneehund", "zorblax"]
@@ -71,6 +82,84 @@ def test_new_word_splits_an_old_compound(tmp_path, space):
     assert "compound" in scores(tmp_path / "index", "Futter", "de", model="psq")
 
 
+def test_what_is_carried_over_by_form_is_what_a_fresh_build_finds(tmp_path, space):
+    rng, nouns = Random(0), ["hund", "schule", "buch", "eis", "berg", "arbeit", "zeit", "futter", "mond", "haus"]
+    compounds = [first.removesuffix("e") + rng.choice(["", "s"]) + head for first, head in permutations(nouns, 2)]
+    texts = [*compounds, *nouns[:7] * 2, *(f"füllwort{number}" for number in range(100))]
+    documents = {f"d{rng.random()}": text for text in texts}
+    build_index(write_jsonl(tmp_path / "old.jsonl", documents), tmp_path / "index", "de", space=space)
+    new = {"a": "futter mond", "z": "futter mond eisbergbuch", "d0.5": "schulbuchhaus"}
+    deleted = [docid for docid, text in documents.items() if text in ("berg", "hundsbuch", "hundbuch")]
+    update_index(tmp_path / "index", new, deleted)
+    final = {docid: text for docid, text in (documents | new).items() if docid not in deleted}
+    build_index(write_jsonl(tmp_path / "final.jsonl", final), tmp_path / "fresh", "de", space=space)
+
+    def by_form(folder):
+        with closing(LocalIndex(folder)) as index:
+            words, stems, affixes = index.vocabulary.words, index.vocabulary.stems, index.affixes
+            parts = {
+                word: {words[n] for n in row if n >= 0} for word, row in zip(words, index.forms.parts, strict=True)
+            }
+            ids = [index.documents.docids[row] for row in index.documents.tie_order.argsort()]
+            held = {stem: {stems[n] for n in affixes.containers(np.array([at]))[0]} for at, stem in enumerate(stems)}
+            return parts, ids, held, [stems[n] for n in affixes.by_start], [stems[n] for n in affixes.by_end]
+
+    parts, *others = by_form(tmp_path / "index")
+    assert json.loads((tmp_path / "index" / "manifest.json").read_text())["stale"], "it was not built again"
+    assert {"schule", "futter"} in parts.values() and {"mond", "eis"} in parts.values()
+    assert (parts, *others) == by_form(tmp_path / "fresh")
+
+
+def test_sampled_collection_keeps_the_phrases_whose_words_remain(tmp_path, tiny_model, monkeypatch):
+    documents = {f"d{number}": "moon bill" if number % 2 else "dog cat" for number in range(40)}
+    documents |= {"rare": "red fox red fox red fox"}
+    build_index(write_jsonl(tmp_path / "docs.jsonl", documents), tmp_path / "index", "en", space=tiny_model)
+
+    def found():
+        with closing(LocalIndex(tmp_path / "index")) as index:
+            listed, words = index.phrases(index.indexed_space()), index.vocabulary.words
+            pairs = zip(listed.words[:, ::2], listed.vectors.tolist(), strict=True)
+            return {(words[first], words[second]): vector for (first, second), vector in pairs}
+
+    before = found()
+    monkeypatch.setattr(phrases, "_SAMPLED_WORDS", 10)
+    update_index(tmp_path / "index", {"new": "bill bill bill moon"}, ["rare"])
+    assert before.pop(("red", "fox")) and found() == before
+    assert list(found()) == [("moon", "bill"), ("dog", "cat")], "by stem, and so by the new frequencies"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads what is open from /proc")
+@pytest.mark.parametrize("language", ["de", None])
+def test_no_file_is_open_in_a_folder_that_is_renamed(tmp_path, space, monkeypatch, language):
+    """Windows would refuse the rename."""
+    monkeypatch.setattr(faiss_files, "COMPRESSED_FROM", 16)
+    publish, held = staging._publish, []
+
+    def checked_publish(new, target, may_replace):
+        names = Path("/proc/self/maps").read_text().split() + [
+            os.path.realpath(fd) for fd in Path("/proc/self/fd").iterdir()
+        ]
+        held.append([name for name in names if name.startswith((f"{new}/", f"{target}/"))])
+        publish(new, target, may_replace)
+
+    monkeypatch.setattr(staging, "_publish", checked_publish)
+    documents = [
+        {"id": docid, "text": text, "title": "Titel", "year": 2020, "language": "de"}
+        for docid, text in DOCUMENTS.items()
+    ]
+    documents += [{"id": "english", "text": "The dog and the moon", "language": "en"}]
+    gc.disable()
+    try:
+        build_index(documents, tmp_path / "index", language, space=space)
+        Searcher(tmp_path / "index", "en").close()
+        update_index(tmp_path / "index", {"new": "Hund"}, IDS[:1])
+        update_index(tmp_path / "index", delete=IDS[1:30])
+        build_index(documents, tmp_path / "index", language, space=space, overwrite=True)
+    finally:
+        gc.enable()
+    assert held and {name for names in held for name in names} == set()
+
+
 def test_open_searcher_keeps_its_state_and_says_that_it_is_old(changing):
     with Searcher(changing, "en") as searcher:
         before = searcher.search("dog moon", 1000)
@@ -121,7 +210,7 @@ def test_refused_update_changes_nothing(tmp_path, changing, name, content, delet
     before = snapshot(changing)
     with pytest.raises(InputError, match=cause):
         update_index(changing, name and write(tmp_path / name, content), delete)
-    assert {path: data for path, data in snapshot(changing).items() if path.name != "update.lock"} == before
+    assert snapshot(changing) == before
 
 
 def test_files_of_the_user_outlive_an_update_and_a_rebuild(cli, changing, collection, space):
