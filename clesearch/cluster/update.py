@@ -3,7 +3,7 @@
 Scores rest on counts of the whole collection, so the next build is loaded beside the live one, from its stored texts.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 
 from clesearch.cluster.build import Recipe, replace_build, report_unread
@@ -13,8 +13,8 @@ from clesearch.documents.document import Document
 from clesearch.documents.files import Skipped
 from clesearch.documents.sources import Source, read_documents
 from clesearch.formats.fields import document_fields
-from clesearch.index.shard import space_for
-from clesearch.index.update import Update, ids_to_delete, report_unknown
+from clesearch.index.shard import indexed_space
+from clesearch.index.update import Update, ids_to_delete, report_unknown, source_to_add
 from clesearch.opensearch import builds
 from clesearch.opensearch.connection import Connection
 from clesearch.space.sources import SpaceSource
@@ -23,7 +23,7 @@ from clesearch.support.errors import InputError
 
 def update_cluster_index(
     index: str,
-    add: Source | None = None,
+    add: Source | Mapping[str, str] | None = None,
     delete: Iterable[str] | None = None,
     *,
     cluster: str,
@@ -36,18 +36,17 @@ def update_cluster_index(
     text_field: str | Sequence[str] | None = None,
 ) -> Update:
     """As `update_index`, for the name `index` in the cluster with these comma-separated URLs."""
-    changes = _Changes(ids_to_delete(delete), sync)
-    if sync and (changes.to_delete or not add):
+    changes, source = _Changes(ids_to_delete(delete), sync), source_to_add(add)
+    if sync and (changes.to_delete or not source):
         raise InputError("a sync takes the files or folders to match, and no ids to delete")
     with closing(ClusterIndex.open(cluster, index)) as old, closing(Connection(cluster)) as connection:
         fields = document_fields(id_field, title_field, text_field)
         new: Iterable[Document] = ()
-        if add:
-            new = read_documents(add, format, encoding, old.language.code, fields, changes.skipped, needs_ids=not sync)
-        if space is None:
-            opened = old.indexed_space() if old.manifest["space"] else None
-        else:
-            opened = space_for(space, old.language)
+        if source:
+            new = read_documents(
+                source, format, encoding, old.language.code, fields, changes.skipped, needs_ids=not sync
+            )
+        opened = indexed_space(old.manifest, old.folder, space)
         layout = builds.layout_of(connection, old.build)
         recipe = Recipe(old.language, opened, old.manifest["stemmer"], old.manifest["encoded_words"], *layout)
         count = replace_build(connection, index, changes.applied(new, old.all_stored()), recipe, old.build)

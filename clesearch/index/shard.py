@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from clesearch.index.store import MANIFEST, Index
 from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.writer import lucene_writer
 from clesearch.space.base import Space
-from clesearch.space.sources import SpaceSource, open_space
+from clesearch.space.sources import SpaceSource, fingerprints_of, open_space, reopen_space
 from clesearch.support.arrays import Ints
 from clesearch.support.errors import InputError
 from clesearch.text.languages import Language, find_language
@@ -84,6 +84,18 @@ def space_for(space: SpaceSource, language: Language | None) -> Space | None:
     if language:
         opened.require(language)
     return opened
+
+
+def indexed_space(manifest: Mapping[str, Any], folder: Path, named: SpaceSource) -> Space | None:
+    """`named` says where it is, if it has moved."""
+    recorded = manifest["space"]
+    if named is None:
+        return reopen_space(recorded, folder) if recorded else None
+    space = space_for(named, find_language(manifest["language"]))
+    is_same = space.fingerprint in fingerprints_of(recorded) if space else recorded is None
+    if not is_same:
+        raise InputError("--space is not the space that was indexed; to change it, index again")
+    return space
 
 
 def require_encoded_words(encoded_words: int) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 from clesearch.formats.lines import read_list
 from clesearch.index.collection import SHARDS, shards_by_language
 from clesearch.index.local import LocalIndex
-from clesearch.index.shard import DETECTS, space_for
+from clesearch.index.shard import DETECTS, indexed_space
 from clesearch.index.store import MANIFEST, build_of
 from clesearch.space.base import Space
-from clesearch.space.sources import SpaceSource, fingerprints_of, reopen_space
+from clesearch.space.sources import SpaceSource
 from clesearch.support.errors import AnyPath, InputError
 from clesearch.text.languages import Language, find_language
 
@@ -59,15 +59,7 @@ class State:
         return self._opened[code]
 
     def space(self, named: SpaceSource) -> Space | None:
-        """The one that was indexed. `named` says where it is, if it has moved."""
-        recorded = self.settings["space"]
-        if named is None:
-            return reopen_space(recorded, self.shards[self._main]) if recorded else None
-        space = space_for(named, find_language(self._main))
-        is_same = space.fingerprint in fingerprints_of(recorded) if space else recorded is None
-        if not is_same:
-            raise InputError("--space is not the space that was indexed; to change it, index again", self.folder)
-        return space
+        return indexed_space(self.settings, self.shards[self._main], named)
 
     def require_current(self) -> None:
         if build_of(self.folder) != self._build:

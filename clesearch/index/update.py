@@ -61,7 +61,7 @@ def update_index(
     With `sync`, `add` is files or folders, and the index comes to hold just their documents.
     """
     deleted = ids_to_delete(delete)
-    source = _as_documents(add) if isinstance(add, Mapping) else add
+    source = source_to_add(add)
     paths = paths_in(source) if source else []
     if sync and (deleted or not paths):
         raise InputError("a sync takes the files or folders to match, and no ids to delete")
@@ -113,11 +113,13 @@ def _locked(index: AnyPath) -> AbstractContextManager[Path]:
     return sole_writer(Path(index).resolve())
 
 
-def _as_documents(texts: Mapping[Any, Any]) -> list[Document]:
-    for docid, text in texts.items():
+def source_to_add(add: Source | Mapping[Any, Any] | None) -> Source | None:
+    if not isinstance(add, Mapping):
+        return add
+    for docid, text in add.items():
         if not isinstance(text, str):
             raise InputError(f"the text of {docid!r} must be a string, not {type(text).__name__}")
-    return [Document(str(docid), text) for docid, text in texts.items()]
+    return [Document(str(docid), text) for docid, text in add.items()]
 
 
 def _read(source: Source, old: State, survey: Survey, sync: bool) -> Iterable[Document]:
