@@ -109,7 +109,7 @@ class ClusterIndex(Index):
         def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
             return partial(find, query, depth, filters)
 
-        return Engine(prepare, _BATCH)
+        return Engine(prepare, _BATCH, sends_texts=True)
 
     def text(self, docid: str) -> str:
         return self._hit(docid).text

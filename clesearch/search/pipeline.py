@@ -18,11 +18,11 @@ from clesearch.text.languages import Language
 
 
 class Scorer(Protocol):
-    different: int
-    """How many different documents it needs among the candidates, however many copies there are."""
-
     def __call__(self, plan: QueryPlan, candidates: Candidates) -> Ranking:
         """In any order."""
+
+    def most_read(self, plan: QueryPlan) -> int:
+        """How many of the best candidates it reads, with copies counted once. The others keep their order below."""
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         """For each query word, how alike it is to these words of the collection; empty if that plays no part."""

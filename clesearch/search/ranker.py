@@ -36,7 +36,7 @@ class Ranker:
         self.pipeline: Pipeline = self._model.load()(setup)
         similarity = BM25(settings.k1, settings.b) if settings.scores_by == "bm25" else Dirichlet(settings.mu)
         engine, scorer = index.engine(similarity, self.pipeline.field), self.pipeline.scorer
-        self._retrieve = Retriever(engine, self.pipeline.vectors, index, scorer.different, settings, self._pool)
+        self._retrieve = Retriever(engine, self.pipeline.vectors, index, scorer.most_read, settings, self._pool)
 
     def plans(self, texts: Sequence[str], edits: Edits) -> list[QueryPlan]:
         return self.pipeline.planner(texts, edits)

@@ -16,6 +16,7 @@ from clesearch.search.plan import QueryPlan
 from clesearch.search.settings import Settings
 
 _MAX_HITS_IN_FLIGHT = 1 << 21
+_READ_PER_SPARE = 10  # a few copies must not take a second search
 _FEWEST_CHECKED = 100
 """Hits that meet the conditions, so that the first pages are chosen from the same candidates."""
 
@@ -31,6 +32,7 @@ class Candidates(NamedTuple):
 
 class _Begun(NamedTuple):
     plan: QueryPlan
+    depth: int
     sparse: Future[Found] | None
     dense: Listed
 
@@ -41,25 +43,33 @@ class Retriever:
         engine: Engine,
         vectors: DocumentVectors | None,
         index: Index,
-        different: int,
+        most_read: Callable[[QueryPlan], int],
         settings: Settings,
         pool: ThreadPoolExecutor,
     ) -> None:
         self._engine, self._vectors, self._documents = engine, vectors, index.documents
-        self._vocabulary, self._different, self._settings, self._pool = index.vocabulary, different, settings, pool
+        self._vocabulary, self._most_read, self._settings, self._pool = index.vocabulary, most_read, settings, pool
 
     def __call__(self, plans: Sequence[QueryPlan], depth: int, k: int) -> Iterator[Candidates]:
         """The pool only waits on the engine, a batch ahead. The rest needs the GIL, and is faster without rivals."""
         step = max(1, min(self._settings.batch_size, self._engine.batch_limit, _MAX_HITS_IN_FLIGHT // depth))
-        ahead = self._begin(plans[:step], depth)
+        ahead = self._begin(plans[:step], depth, k)
         for start in range(step, len(plans) + step, step):
-            batch, ahead = ahead, self._begin(plans[start : start + step], depth)
+            batch, ahead = ahead, self._begin(plans[start : start + step], depth, k)
             for begun in batch:
-                yield self._finish(begun, depth, min(max(k, _FEWEST_CHECKED), depth))
+                yield self._finish(begun, min(max(k, _FEWEST_CHECKED), depth))
 
-    def _begin(self, plans: Sequence[QueryPlan], depth: int) -> list[_Begun]:
-        sparse = [self._pool.submit(self._prepare(plan, depth)) if plan.clauses else None for plan in plans]
-        return list(map(_Begun, plans, sparse, self._nearest(plans, depth)))
+    def _begin(self, plans: Sequence[QueryPlan], depth: int, k: int) -> list[_Begun]:
+        depths, sparse = [self._needed_depth(plan, depth, k) for plan in plans], []
+        for plan, needed in zip(plans, depths, strict=True):
+            sparse.append(self._pool.submit(self._prepare(plan, needed)) if plan.clauses else None)
+        return list(map(_Begun, plans, depths, sparse, self._nearest(plans, depth)))
+
+    def _needed_depth(self, plan: QueryPlan, depth: int, k: int) -> int:
+        if not self._engine.sends_texts or plan.conditions:
+            return depth
+        read = self._most_read(plan)
+        return min(max(k, read + read // _READ_PER_SPARE), depth)
 
     def _prepare(self, plan: QueryPlan, depth: int) -> Callable[[], Found]:
         return self._engine.prepare(plan.clauses, depth, plan.filters)
@@ -79,8 +89,8 @@ class Retriever:
                 dense[place] = listed
         return dense
 
-    def _finish(self, begun: _Begun, depth: int, wanted: int) -> Candidates:
-        plan = begun.plan
+    def _finish(self, begun: _Begun, wanted: int) -> Candidates:
+        plan, depth = begun.plan, begun.depth
 
         def deeper_sparse(hits: int) -> Found:
             return self._prepare(plan, hits)()
@@ -90,7 +100,7 @@ class Retriever:
 
         sparse, dense = Found(*NO_HITS, self._documents), Found(*begun.dense, self._documents)
         if begun.sparse is not None:
-            sparse = past_copies(begun.sparse.result(), depth, min(self._different, depth), deeper_sparse)
+            sparse = past_copies(begun.sparse.result(), depth, min(self._most_read(plan), depth), deeper_sparse)
         if plan.conditions:
             sparse = self._checked(plan, sparse, depth, wanted, deeper_sparse)
             # What has a required word, the engine has found.

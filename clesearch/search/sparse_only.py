@@ -9,10 +9,11 @@ from clesearch.support.arrays import Floats, Ints
 
 
 class EngineScores:
-    different = 0
-
     def __call__(self, plan: QueryPlan, candidates: Candidates) -> Ranking:
         return Ranking(candidates.documents, candidates.sparse.rows, {"sparse": candidates.sparse.scores})
+
+    def most_read(self, plan: QueryPlan) -> int:
+        return 0
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         return {}

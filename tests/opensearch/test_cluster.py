@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from itertools import islice
+from random import Random
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -126,6 +127,25 @@ def test_update_gives_the_index_of_a_fresh_build(cluster, client, load):
     )
     with Searcher("test-updated", "en", cluster=cluster) as searcher:
         assert searcher.search("cat")[0].fields["year"] == 2022
+
+
+def test_update_takes_texts_by_id_and_no_other_space(cluster, load):
+    load("test-by-id", BOOKS)
+    assert update_cluster_index("test-by-id", {"d": "Feuer"}, cluster=cluster) == (1, 0, 0, 4)
+    with pytest.raises(InputError, match="not the space that was indexed"):
+        update_cluster_index("test-by-id", {"e": "Feuer"}, cluster=cluster, space="none")
+    assert next(iter(scores("test-by-id", "fire", cluster=cluster))) == "d"
+
+
+def test_few_hits_are_the_first_of_many(cluster, load):
+    """Though fewer texts are fetched for them."""
+    rng, words = Random(0), " ".join(DOCUMENTS.values()).split()
+    texts = [" ".join(rng.choices(words, k=rng.randrange(3, 30))) for _ in range(1500)]
+    load("test-deep", [{"id": f"d{n}", "text": text} for n, text in enumerate(texts + texts[:700])], stemmer="default")
+    with Searcher("test-deep", "en", cluster=cluster) as searcher:
+        for query in ("dog moon", "dog moon snow fire horse cat bird"):
+            many = searcher.search(query, 1000)
+            assert len(many) > 500 and searcher.search(query, 10) == many[:10]
 
 
 def test_gloss(cluster, planted):

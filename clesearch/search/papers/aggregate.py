@@ -37,13 +37,14 @@ class Summed:
 
 
 class Cosines:
-    different = 0
-
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
 
     def __call__(self, plan: QueryPlan, candidates: Candidates) -> Ranking:
         return Ranking(candidates.documents, candidates.dense.rows, {"dense": candidates.dense.scores})
+
+    def most_read(self, plan: QueryPlan) -> int:
+        return 0
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         if not plan.word_vectors:

@@ -19,8 +19,6 @@ class RankFusion:
     collection's `size` that a side did not list.
     """
 
-    different = 0
-
     def __init__(self, lambda_: float, size: int, dense: Scorer) -> None:
         self._lambda, self._size, self._dense = lambda_, size, dense
 
@@ -29,6 +27,9 @@ class RankFusion:
         sparse, dense = self._mean_ranks(candidates.sparse, rows), self._mean_ranks(candidates.dense, rows)
         parts = {"sparse": -self._lambda * sparse, "dense": -(1 - self._lambda) * dense}
         return Ranking(candidates.documents, rows, parts)
+
+    def most_read(self, plan: QueryPlan) -> int:
+        return 0
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         return self._dense.similarities(plan, words)

@@ -9,7 +9,7 @@ from clesearch.search.plan import QueryPlan
 from clesearch.search.ranking import Ranking
 from clesearch.search.retrieve import Candidates
 from clesearch.search.scoring.features import WordReader
-from clesearch.search.scoring.measure import FEWEST_MEASURED, Measurer
+from clesearch.search.scoring.measure import Measurer, most_measured
 from clesearch.search.scoring.occurrences import sureness_of
 from clesearch.search.scoring.weights import fitted_weights
 from clesearch.search.settings import Settings
@@ -25,8 +25,6 @@ _FEATURES_OF = {
 
 
 class HybridScorer:
-    different = FEWEST_MEASURED
-
     def __init__(self, read: WordReader, vectors: DocumentVectors | None, settings: Settings) -> None:
         weights = fitted_weights().score
         off = {name for component in settings.without for name in _FEATURES_OF.get(component, ())}
@@ -49,6 +47,9 @@ class HybridScorer:
         # Row by row, so that equal features give equal scores to the last bit.
         parts = np.vecdot(features.values, (self._weights @ features.kind)[:, None])
         return Ranking(candidates.documents, features.rows, dict(zip(self._parts, parts, strict=True)))
+
+    def most_read(self, plan: QueryPlan) -> int:
+        return most_measured(plan)
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         return {

@@ -15,7 +15,7 @@ from clesearch.search.scoring.features import WordReader
 from clesearch.search.scoring.weights import kind_of_search
 from clesearch.support.arrays import Floats, Ints, lengths
 
-FEWEST_MEASURED = 100
+_FEWEST_MEASURED = 100
 _MOST_MEASURED = 300
 _FEW_WORDS = 5  # with more, the first ranking is good enough to read only the fewest
 _MEASURED_WORDS = 1_000_000
@@ -52,8 +52,7 @@ class Measurer:
 
         original = originals(documents, rows, first)
         different = np.flatnonzero(original == np.arange(len(rows)))
-        most = _MOST_MEASURED if len(plan.words) <= _FEW_WORDS else FEWEST_MEASURED
-        read = different[: _affordable(documents, rows[different[:most]])]
+        read = different[: _affordable(documents, rows[different[: most_measured(plan)]])]
         values = np.zeros((len(self.names), len(rows)), np.float32)
         if self._vectors is not None and plan.vector is not None:
             vectors = self._vectors.of(documents, rows[read])
@@ -63,8 +62,12 @@ class Measurer:
         words = self._read(plan, documents, rows[read])
         for line, name in enumerate(self.names[3:], 3):
             values[line, read] = getattr(words, name)()
-        typical = max(float(np.median(words.sizes[:FEWEST_MEASURED])), 1)
+        typical = max(float(np.median(words.sizes[:_FEWEST_MEASURED])), 1)
         return Features(rows, self.names, values.T[original], kind_of_search(plan, typical))
+
+
+def most_measured(plan: QueryPlan) -> int:
+    return _MOST_MEASURED if len(plan.words) <= _FEW_WORDS else _FEWEST_MEASURED
 
 
 def _at_rows(listed: Listed, rows: Ints, depth: int, share_if_cut: float) -> Floats:
@@ -81,7 +84,7 @@ def _as_share_of_best(cosines: Floats) -> Floats:
 
 
 def _affordable(documents: Documents, rows: Ints) -> int:
-    return max(int(np.searchsorted(np.cumsum(documents.sizes(rows)), _MEASURED_WORDS)), FEWEST_MEASURED)
+    return max(int(np.searchsorted(np.cumsum(documents.sizes(rows)), _MEASURED_WORDS)), _FEWEST_MEASURED)
 
 
 def _feedback(vectors: Floats, scores: Floats) -> Floats:

@@ -36,7 +36,6 @@ class Reranker:
     def __init__(self, scorer: Scorer, model: str | bool) -> None:
         folder = model_folder(model if isinstance(model, str) else MINILM)
         self._scorer, self._encoder = scorer, Encoder(folder, default_prompt(folder))
-        self.different = scorer.different
 
     def __call__(self, plan: QueryPlan, candidates: Candidates) -> Ranking:
         ranking = self._scorer(plan, candidates).best()
@@ -54,6 +53,9 @@ class Reranker:
         if of_sentences and cosines.max() < _PARAPHRASE:
             cosines, weight = self._cosines(plan, ranking, with_ties(scores, _HITS_IN_DOUBT)), _WEIGHT_IN_DOUBT
         return ranking.with_bonus("rerank", weight * (cosines - cosines.min()))
+
+    def most_read(self, plan: QueryPlan) -> int:
+        return self._scorer.most_read(plan)
 
     def similarities(self, plan: QueryPlan, words: Ints) -> Mapping[str, Floats]:
         return self._scorer.similarities(plan, words)
