@@ -10,6 +10,7 @@ from clesearch.eval.measures import evaluate
 from clesearch.formats.qrels import read_qrels
 from clesearch.formats.topics import read_topics
 from clesearch.search.models import MODELS
+from clesearch.support.pytorch import has_torch
 
 ROOT = Path(__file__).resolve().parent.parent
 LANGUAGES = {"de": "German", "it": "Italian", "fi": "Finnish"}
@@ -32,7 +33,7 @@ def show_hits(language: str) -> None:
 
 def map_cell(model: str, language: str, topics: dict[str, str]) -> str:
     translator = TRANSLATOR if "translator" in MODELS[model].reads else None
-    if translator and language != TRANSLATOR_LANGUAGE:
+    if translator and (language != TRANSLATOR_LANGUAGE or not has_torch()):
         return "-"
     with Searcher(index_of(language), query_language="en", model=model, translator=translator) as searcher:
         results = searcher.batch_search(list(topics.values()), list(topics), k=1000)
@@ -50,6 +51,8 @@ def show_table() -> None:
     for name, cells in [("model", list(LANGUAGES.values())), *rows.items()]:
         print(name.ljust(width), *(cell.rjust(8) for cell in cells))
     print(f"\n- mt-ir uses {TRANSLATOR}, which of these languages translates to {LANGUAGES[TRANSLATOR_LANGUAGE]} only.")
+    if not has_torch():
+        print("- mt-ir was left out, because it needs torch, which is not installed.")
     print("The sample is model-written and tiny: this is a smoke test, not a comparison of the models.")
 
 

@@ -5,8 +5,10 @@ import sys
 
 import pytest
 from support import SAMPLE, VECTORS, modules_loaded_by, python, snapshot, write_vec
+from tiny_model import save_tiny_model
 
 from clesearch import InputError, Searcher
+from clesearch.space import HEAD_IN_FOLDER
 from clesearch.support import pytorch
 
 HIDE_TORCH = """
@@ -79,6 +81,12 @@ def test_searches_that_need_torch_are_refused(no_torch, cli, index, settings):
     assert cli("search", index=index, query="dog", topic_language="en", **settings).refused("needs torch")
     with pytest.raises(InputError, match="needs torch"), Searcher(index, "en", **settings) as searcher:
         searcher.search("dog")
+
+
+def test_an_encoder_without_a_head_is_refused(no_torch, cli, collection, tmp_path):
+    model = save_tiny_model(tmp_path / "model")
+    (model / HEAD_IN_FOLDER).unlink()
+    assert cli("index", input=collection, language="de", space=model, index=tmp_path / "index").refused("needs torch")
 
 
 def test_a_server_with_a_translator_is_refused_at_its_start(no_torch, cli, index):

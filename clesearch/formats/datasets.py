@@ -18,7 +18,7 @@ from clesearch.support.errors import AnyPath, InputError, first_line
 Part = Literal["docs", "queries", "qrels"]
 
 _PREFIX = "irds:"
-_INSTALL = 'pip install ".[ir-datasets]"'
+_INSTALL = 'pip install "ir-datasets>=0.6,<0.7"'
 # Dots occur in ids only within versions, as in car/v1.5, so `docs.jsonl` is a file.
 _BARE_ID = re.compile(r"[a-z](?:[\w/-]|\.(?=\d))*", re.ASCII)
 _CLIRMATRIX_CORPUS = re.compile(r"clirmatrix/[^/]+")

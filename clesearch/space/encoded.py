@@ -18,6 +18,7 @@ from clesearch.space.vectors import WordVectors
 from clesearch.support.arrays import Floats
 from clesearch.support.errors import InputError
 from clesearch.support.progress import progress
+from clesearch.support.pytorch import require_torch
 from clesearch.text.frequencies import frequent_words
 from clesearch.text.languages import Language
 
@@ -138,7 +139,8 @@ class EncodedSpace:
             from clesearch.space.headed import HeadedEncoder
 
             return HeadedEncoder(folder, (Path(__file__).parent if self.revision else folder) / Path(self.head).name)
-        from clesearch.space.encoder import Encoder  # with torch
+        require_torch(f"the encoder {self.model}")
+        from clesearch.space.encoder import Encoder
 
         return Encoder(folder, self.prompt)
 

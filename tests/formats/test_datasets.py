@@ -96,7 +96,7 @@ def test_missing_part_file_and_id(register, tmp_path):
 @pytest.mark.parametrize("read", [read_collection, read_topics, read_qrels])
 def test_missing_library(monkeypatch, read, source):
     monkeypatch.setitem(sys.modules, "ir_datasets", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[ir-datasets\]"'):
+    with pytest.raises(InputError, match=r'pip install "ir-datasets'):
         read(source)
 
 
