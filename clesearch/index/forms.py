@@ -89,13 +89,9 @@ def _halves(vocabulary: Vocabulary, language: Language, is_new: Flags, earlier: 
         halves[:-1][is_open] = -1
 
     frequencies, numbers = vocabulary.document_frequency, vocabulary.numbers
-    as_parts = (frequencies * ~vocabulary.is_stopword).tolist()
-
-    def as_part(text: str) -> int:
-        return 0 if (number := numbers.get(text)) is None else int(as_parts[number])
-
+    as_parts = dict(zip(words, (frequencies * ~vocabulary.is_stopword).tolist(), strict=True))
     for number, frequency in zip(np.flatnonzero(is_open).tolist(), frequencies[is_open].tolist(), strict=True):
-        if found := split_compound(words[number], frequency, language, as_part):
+        if found := split_compound(words[number], frequency, language, as_parts.get):
             halves[number] = [numbers[part] for part in sorted(found, key=len)]
     return halves
 
