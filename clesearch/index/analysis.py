@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from typing import Protocol
+from itertools import chain
+from typing import NamedTuple, Protocol
 
 import regex
 
@@ -23,6 +24,13 @@ _STEMMABLE = regex.compile(r"[\p{L}\p{M}']+")
 _LONGEST_UNSTEMMED_ACRONYM = 2
 
 
+class Words(NamedTuple):
+    """Of several chunks."""
+
+    words: list[str]
+    counts: list[int]
+
+
 class Analysis(Protocol):
     field: str
     """The engine's field that has these stems as terms."""
@@ -30,7 +38,7 @@ class Analysis(Protocol):
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
         """With white space between their chunks, none of which shares a word with another."""
 
-    def words_of(self, chunk: str, capitals: dict[str, int] | None = None) -> list[str]:
+    def split(self, chunks: Sequence[str], capitals: dict[str, int] | None = None) -> Words:
         """`capitals` gets a vote for each word: above 0 in the end means that it is written with a capital."""
 
     def words(self, text: str) -> list[str]: ...
@@ -59,11 +67,11 @@ class PapersAnalysis:
             return texts
         return [" ".join(self._split.segment(text)) for text in texts]
 
-    def words_of(self, chunk: str, capitals: dict[str, int] | None = None) -> list[str]:
+    def split(self, chunks: Sequence[str], capitals: dict[str, int] | None = None) -> Words:
         if capitals is not None and self._language.capitalises_nouns:
-            for written in written_words(chunk):
+            for written in chain.from_iterable(map(written_words, chunks)):
                 capitals[written.lower()] += 1 if written.istitle() else -1
-        return self._split.words_of(chunk)
+        return _flattened(list(map(self._split.words_of, chunks)))
 
     def words(self, text: str) -> list[str]:
         return self._split(text)
@@ -89,13 +97,15 @@ class WrittenAnalysis:
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
         return [with_whole_numbers(text) for text in texts]
 
-    def words_of(self, chunk: str, capitals: dict[str, int] | None = None) -> list[str]:
-        words = []
-        for written in self._tokenizer.written_words(chunk):
-            words.append(word := self._tokenizer.word(written))
-            if capitals is not None and word not in self._tokenizer.stopwords:
-                capitals[word] += self._lower_case_vote if written == word else written.istitle()
-        return words
+    def split(self, chunks: Sequence[str], capitals: dict[str, int] | None = None) -> Words:
+        as_written, counts = _flattened(list(map(self._tokenizer.written_words, chunks)))
+        words = list(map(self._tokenizer.word, as_written))
+        if capitals is not None:
+            stopwords, lower_case_vote = self._tokenizer.stopwords, self._lower_case_vote
+            for written, word in zip(as_written, words, strict=True):
+                if word not in stopwords:
+                    capitals[word] += lower_case_vote if written == word else written.istitle()
+        return Words(words, counts)
 
     def words(self, text: str) -> list[str]:
         return [token.word for token in self._tokenizer.with_joined(text)]
@@ -128,6 +138,10 @@ class WrittenAnalysis:
         if self._language.code == "zh":
             return simplified(word.lower())
         return without_particles(word.lower()) if self._language.code == "ko" else None
+
+
+def _flattened(by_chunk: list[list[str]]) -> Words:
+    return Words(list(chain.from_iterable(by_chunk)), list(map(len, by_chunk)))
 
 
 def make_analysis(name: str, language: Language, analyzer: Analyzer) -> Analysis:

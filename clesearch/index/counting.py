@@ -28,6 +28,7 @@ class Numberer:
     """Most chunks between spaces recur, and looking up their word numbers is far cheaper than splitting them."""
 
     def __init__(self, analysis: Analysis, numbers_of: Callable[[Sequence[str]], Iterable[int]]) -> None:
+        """A word whose number is -1 is left out."""
         self._analysis, self._numbers_of = analysis, numbers_of
         self.capitals: defaultdict[str, int] | None = None
         """If set: for each word, the votes of distinct chunks on whether it has a capital."""
@@ -54,6 +55,8 @@ class Numberer:
             tokens = np.frombuffer(self._words, np.int32)[spans(starts, sizes)]
         lengths = np.fromiter(map(len, texts), np.int32, len(texts))
         bounds = np.append(0, np.cumsum(sizes))[before]
+        if (is_unknown := tokens < 0).any():
+            tokens, bounds = tokens[~is_unknown], bounds - np.append(0, np.cumsum(is_unknown))[bounds]
         title_sizes = bounds[1::2] - bounds[:-1:2]
         title_sizes = np.where(title_sizes <= _LONGEST_TITLE, title_sizes, 0).astype(np.uint8)
         return Documents(docids, tokens, np.ascontiguousarray(bounds[::2]), lengths, title_sizes, texts.__getitem__)
@@ -75,9 +78,9 @@ class Numberer:
         return chunks, new
 
     def _learn(self, chunks: list[str]) -> None:
-        for chunk in chunks:
-            self._words.extend(self._numbers_of(self._analysis.words_of(chunk, self.capitals)))
-            self._bounds.append(len(self._words))
+        words, counts = self._analysis.split(chunks, self.capitals)
+        self._bounds.frombytes((len(self._words) + np.cumsum(counts, dtype=np.int64)).tobytes())
+        self._words.extend(self._numbers_of(words))
 
 
 def _title_length(text: bytes) -> int:
@@ -88,7 +91,7 @@ def _title_length(text: bytes) -> int:
 def known_words_numberer(analysis: Analysis, vocabulary: Vocabulary) -> Numberer:
     """For texts of a collection that has been counted."""
     numbers = vocabulary.numbers
-    return Numberer(analysis, lambda words: [numbers[word] for word in words if word in numbers])
+    return Numberer(analysis, lambda words: [numbers.get(word, -1) for word in words])
 
 
 def _numbering(start: Sequence[str]) -> defaultdict[str, int]:
@@ -113,10 +116,12 @@ class _TermTable:
 
     def joined(self, numbers: Ints, offsets: Ints) -> list[str]:
         """For each range of `numbers` between two `offsets`."""
+        from clesearch.index.kernels import gathered
+
         bounds = np.frombuffer(self._bounds, np.int64)
         starts = bounds[numbers]
         sizes = bounds[numbers + 1] - starts
-        text = np.frombuffer(self._bytes, np.uint8)[spans(starts, sizes)].tobytes()
+        text = gathered(np.frombuffer(self._bytes, np.uint8), starts, sizes).tobytes()
         cuts = np.append(0, np.cumsum(sizes))[offsets]
         return [text[start:stop].decode() for start, stop in pairwise(cuts.tolist())]
 

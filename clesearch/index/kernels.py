@@ -53,6 +53,17 @@ def number_hashes(hashes: NDArray[Any], table: NDArray[Any], known: int) -> tupl
 
 
 @compiled
+def gathered(values: NDArray[Any], starts: Ints, sizes: Ints) -> NDArray[Any]:
+    """`values[spans(starts, sizes)]`, without eight bytes of places for each value."""
+    result, count = np.empty(sizes.sum(), values.dtype), 0
+    for place in range(len(starts)):
+        for at in range(starts[place], starts[place] + sizes[place]):
+            result[count] = values[at]
+            count += 1
+    return result
+
+
+@compiled
 def document_frequencies(numbers: Ints, offsets: Ints, size: int) -> Ints:
     counts = np.zeros((size, 2), np.int32)  # with the last document that had it, in one cache line
     for document in range(1, len(offsets)):

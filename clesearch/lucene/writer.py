@@ -1,5 +1,6 @@
 """Writing a Lucene index that stock Pyserini can search."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from clesearch.lucene.query import CONTENTS, KEYWORDS, WORDS
 
 _WRITER = "org.apache.lucene.index.IndexWriter"
 _LONGEST_TERM = 4096
+_QUEUED = 2  # batches, so that Lucene does not wait for Python's turn between two
 _OF_TEXT = "(Ljava/lang/String;Ljava/lang/CharSequence;Lorg/apache/lucene/index/IndexableFieldType;)V"
 _SETTERS = {"setStringValue": "(Ljava/lang/String;)V", "setBytesValue": "([B)V"}
 
@@ -58,8 +60,8 @@ class LuceneWriter:
         self._writer, self._thread = writer, thread
         self._add = bind(writer, _WRITER, "addDocuments", "(Ljava/lang/Iterable;)J")
         self._merge, self._commit = bind(writer, _WRITER, "forceMerge", "(I)V"), bind(writer, _WRITER, "commit", "()J")
-        self._batches = cycle([_JavaBatch(analyzer), _JavaBatch(analyzer)])  # one is filled while the other is read
-        self._running: Future[Any] | None = None
+        self._batches = cycle([_JavaBatch(analyzer) for _ in range(_QUEUED + 1)])  # one is filled while others are read
+        self._queued: deque[Future[Any]] = deque()
 
     def add(self, batch: Batch) -> None:
         self._start(self._add, next(self._batches).filled(batch))
@@ -74,23 +76,25 @@ class LuceneWriter:
 
     def compact(self) -> None:
         """Into one segment without deleted documents: a query looks up each of its many terms in every segment."""
+        self.wait()
         self._start(self._merge_and_commit, partial(self._merge, 1))
 
     def expunge(self) -> None:
         """Rewrites the segments that have deleted documents, which would go on counting in Lucene's statistics."""
+        self.wait()
         self._start(self._merge_and_commit, bind(self._writer, _WRITER, "forceMergeDeletes", "()V"))
 
     def _merge_and_commit(self, merge: Callable[[], None]) -> None:
         merge()
         self._commit()
 
-    def wait(self) -> None:
-        if self._running:
-            self._running.result()
+    def wait(self, but_for: int = 0) -> None:
+        while len(self._queued) > but_for:
+            self._queued.popleft().result()
 
     def _start(self, call: Any, argument: Any) -> None:
-        self.wait()
-        self._running = self._thread.submit(call, argument)
+        self.wait(but_for=_QUEUED - 1)
+        self._queued.append(self._thread.submit(call, argument))
 
 
 class _Fields(NamedTuple):

@@ -1,5 +1,6 @@
 """Words as people write them, with their places in the text. Documents and queries both pass through here."""
 
+import re
 from collections.abc import Callable, Iterator, Set
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ class Tokenizer:
     def written_words(self, chunk: str) -> list[str]:
         """Of a text without spaces, as `with_joined` gives them. Most chunks are a word, and need no pattern."""
         core = chunk.strip(_PUNCTUATION)
-        if core.isalpha() and len(core) <= MAX_WORD_LENGTH and _is_plain_alphabet(core):
+        if core.isalpha() and len(core) <= MAX_WORD_LENGTH and (core.isascii() or _is_plain_alphabet(core)):
             return [core]
         return [token.written for token in self.with_joined(chunk)]
 
@@ -127,9 +128,10 @@ class Tokenizer:
 
 def with_whole_numbers(text: str) -> str:
     """With a joiner for each narrow or unbreakable space between thousands, so that the number is one chunk."""
-    if not any(space in text for space in _NUMBER_SPACES):
-        return text
-    return _THOUSANDS_SPACE.sub("\N{WORD JOINER}", text)
+    for space in _NUMBER_SPACES:
+        if space in text:
+            return _THOUSANDS_SPACE.sub("\N{WORD JOINER}", text)
+    return text
 
 
 def linked_groups(tokens: list[Token]) -> list[list[Token]]:
@@ -143,7 +145,7 @@ def linked_groups(tokens: list[Token]) -> list[list[Token]]:
 
 
 _ARABIC = frozenset(map(chr, range(0x620, 0x6FF)))
-_is_plain_alphabet = regex.compile(r"[A-Za-zÀ-ıĴ-ľŁ-ňŊ-žΆ-ώЀ-џ]+").fullmatch
+_is_plain_alphabet = re.compile(r"[A-Za-zÀ-ıĴ-ľŁ-ňŊ-žΆ-ώЀ-џ]+").fullmatch
 """Letters that `plain` leaves as they are."""
 
 
