@@ -1,11 +1,12 @@
 """Document vectors, in Pyserini's faiss layout."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ from clesearch.index.faiss_files import faiss_threads, flat_rows, flat_writer, l
 from clesearch.index.lexicon import Lexicon
 from clesearch.index.ties import padded, with_whole_ties
 from clesearch.index.vocabulary import Vocabulary
-from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, unit
+from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped, places_in, save_array, unit
+from clesearch.support.staging import flush_to_disk
 from clesearch.support.threads import in_parallel
 
 _BITS = 512
@@ -50,6 +52,14 @@ class Weighting:
             return unit(known @ lexicon.vectors)
 
         return summed
+
+
+class Kept(NamedTuple):
+    """The vectors of the documents that an update keeps."""
+
+    folder: Path
+    has_vector: Flags
+    planes: Floats | None
 
 
 class DenseIndex:
@@ -108,13 +118,19 @@ class DenseIndex:
         vectors[self.rows[places] != rows] = 0
         return vectors
 
-    def stored(self, is_kept: Flags) -> Iterator[tuple[Floats, NDArray[Any] | None]]:
-        """The vectors of some documents in blocks, with their signs."""
-        vectors = kept_rows(self._vectors, is_kept[self.rows])
-        if not self._signs:
-            return ((block, None) for block in vectors)
-        signs = flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8)
-        return zip(vectors, kept_rows(signs, is_kept[self.rows]), strict=True)
+    def copy_kept(self, is_kept: Flags, folder: Path) -> "Kept":
+        """The slow part of an update, which can be done before the new documents are read."""
+        flags = is_kept[self.rows]
+        with flat_writer(folder / "index", self.dimension) as add:
+            for block in kept_rows(self._vectors, flags):
+                add(block)
+        if self._signs:
+            with flat_writer(folder / "compressed", _BITS, binary=True) as add:
+                for block in kept_rows(flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8), flags):
+                    add(block)
+        for path in folder.iterdir():
+            flush_to_disk(path)
+        return Kept(folder, places_in(self.rows, len(is_kept))[is_kept] >= 0, self.planes)
 
     def _products(self, queries: Floats, places: Ints) -> Floats:
         scores, pointer = np.empty(places.shape, np.float32), load_faiss().swig_ptr
@@ -131,15 +147,15 @@ def write_dense(
     encode: Callable[[Documents], Floats],
     dimension: int,
     compressed: bool = False,
-    earlier: tuple[DenseIndex, Flags] | None = None,
+    kept: Kept | None = None,
 ) -> None:
-    """Documents whose vector is zero are left out, as in the papers.
-
-    `earlier` is the index before an update, and which of its documents are still there, as the first ones.
-    """
+    """Documents whose vector is zero are left out, as in the papers. Those that are `kept` are the first ones."""
     planes = _planes(dimension) if compressed and len(documents) >= faiss_files.COMPRESSED_FROM else None
-    planes = earlier[0].planes if earlier else planes
-    has_vector = [np.isin(np.flatnonzero(earlier[1]), earlier[0].rows) if earlier else np.empty(0, bool)]
+    has_vector = [np.empty(0, bool)]
+    if kept:
+        planes, has_vector = kept.planes, [kept.has_vector]
+        for path in kept.folder.iterdir():
+            path.rename(folder / path.name)
 
     def encoded(block: Documents) -> tuple[Flags, Floats, NDArray[Any] | None]:
         vectors = encode(block)
@@ -152,21 +168,14 @@ def write_dense(
         if planes is not None:
             save_array(folder / "planes.npy", planes)
             add_signs = files.enter_context(flat_writer(folder / "compressed", _BITS, binary=True))
-
-        def add(vectors: Floats, signs: NDArray[Any] | None) -> None:
+        blocks = documents.blocks(np.arange(len(has_vector[0]), len(documents)))
+        for is_kept, vectors, signs in in_parallel(encoded, blocks):
+            has_vector.append(is_kept)
             add_vectors(vectors)
             if signs is not None:
                 add_signs(signs)
-
-        for stored in earlier[0].stored(earlier[1]) if earlier else ():
-            add(*stored)
-        for is_kept, vectors, signs in in_parallel(
-            encoded, documents.blocks(np.arange(len(has_vector[0]), len(documents)))
-        ):
-            has_vector.append(is_kept)
-            add(vectors, signs)
-    rows = np.flatnonzero(np.concatenate(has_vector))
-    write_list(folder / "docid", list(map(documents.docids.__getitem__, rows.tolist())))
+    rows = np.flatnonzero(flags := np.concatenate(has_vector))
+    write_list(folder / "docid", list(compress(documents.docids, flags.tolist())))
     save_array(folder / "rows.npy", rows)
 
 

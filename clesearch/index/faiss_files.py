@@ -82,26 +82,27 @@ def faiss_threads(count: int) -> Iterator[None]:
 
 @contextmanager
 def flat_writer(path: Path, dimension: int, binary: bool = False) -> Iterator[Callable[[NDArray[Any]], None]]:
-    """A function that appends rows to an `IndexFlatIP`, or packed bits to an `IndexBinaryFlat`.
+    """A function that appends rows to an `IndexFlatIP`, or packed bits to an `IndexBinaryFlat`, new or not.
 
     faiss would hold them all in memory. Its file is that of an empty index, whose last field counts the values, and
     then the values.
     """
-    faiss, rows, values = load_faiss(), 0, 0
+    faiss, rows = load_faiss(), read_flat(path, binary).ntotal if path.exists() else 0
     index = faiss.IndexBinaryFlat(dimension) if binary else faiss.IndexFlatIP(max(dimension, 1))
 
     def header() -> bytes:
         index.ntotal = rows
         empty = (faiss.serialize_index_binary if binary else faiss.serialize_index)(index)
-        return bytes(empty[:-8]) + values.to_bytes(8, sys.byteorder)
+        return bytes(empty[:-8]) + (rows * (dimension // 8 if binary else dimension)).to_bytes(8, sys.byteorder)
 
     def append(block: NDArray[Any]) -> None:
-        nonlocal rows, values
-        rows, values = rows + len(block), values + block.size
+        nonlocal rows
+        rows += len(block)
         stream.write(np.ascontiguousarray(block, np.uint8 if binary else np.float32).reshape(-1).data)
 
-    with path.open("wb") as stream:
+    with path.open("r+b" if rows else "wb") as stream:
         stream.write(header())
+        stream.seek(0, os.SEEK_END)
         yield append
         stream.seek(0)
         stream.write(header())

@@ -1,9 +1,10 @@
 """The next state of a shard. Lucene's files are shared by hard links, and vectors that exist are copied."""
 
 import shutil
+import tempfile
 import uuid
 from collections.abc import Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 
 from clesearch.index.centred import CentredWords, QuerySide, write_centred_words, write_query_side
 from clesearch.index.counting import WordCounter
-from clesearch.index.dense import DenseIndex, write_dense
+from clesearch.index.dense import DenseIndex, Kept, write_dense
 from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.intake import counted
@@ -22,7 +23,7 @@ from clesearch.index.routing import Waiting
 from clesearch.index.shard import derive, finish, write_corpus
 from clesearch.lucene.writer import lucene_writer
 from clesearch.space.base import Space
-from clesearch.support.arrays import Flags, Ints
+from clesearch.support.arrays import Ints
 from clesearch.support.staging import link_or_copy
 from clesearch.text.languages import Language, find_language
 
@@ -37,27 +38,37 @@ def write_changed_shard(
     is_kept = ~np.fromiter(map(set(gone).__contains__, old.documents.docids), bool, old.size)
     stale = manifest.get("stale", 0) + len(new.docids) + len(gone)
     is_renewed = stale > _STALE_SHARE * old.size
-    counter = WordCounter(old.analysis, old.vocabulary)
-    for block in old.documents.blocks(np.flatnonzero(~is_kept)):
-        counter.remove(block)
-    shutil.copytree(
-        old.folder / "lucene", folder / "lucene", copy_function=link_or_copy, ignore=lambda *_: ["write.lock"]
-    )
-    with lucene_writer(folder / "lucene", old.analyzer) as writer:
+    # The pool's work is copying, hashing and NumPy's, which leave the GIL free.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(2) as pool:
+        vectors = None
+        if space and not is_renewed and len(old.centred_words(space).numbers):
+            vectors = pool.submit(old.whitened(space).copy_kept, is_kept, Path(scratch))
+        counter = WordCounter(old.analysis, old.vocabulary)
+        for block in old.documents.blocks(np.flatnonzero(~is_kept)):
+            counter.remove(block)
+        shutil.copytree(
+            old.folder / "lucene", folder / "lucene", copy_function=link_or_copy, ignore=lambda *_: ["write.lock"]
+        )
+        with lucene_writer(folder / "lucene", old.analyzer) as writer:
 
-        def blocks() -> Iterable[Documents]:
-            yield from old.documents.blocks(np.flatnonzero(is_kept))
-            yield from counted(new, writer.add, counter)
-            if is_renewed:
-                writer.compact()
-            else:
-                writer.expunge()
+            def blocks() -> Iterable[Documents]:
+                yield from old.documents.blocks(np.flatnonzero(is_kept))
+                yield from counted(new, writer.add, counter)
+                if is_renewed:
+                    writer.compact()
+                else:
+                    writer.expunge()
 
-        writer.delete(gone)
-        count, new_number = write_corpus(folder, blocks(), counter, old.documents.tie_order[is_kept])
-        changes = {"build": uuid.uuid4().hex, "documents": count, "stale": 0 if is_renewed else stale}
-        built = LocalIndex(folder, unfinished=manifest | changes)
-        _derive_again(old, built, space, None if is_renewed else (new_number[: len(old.vocabulary)], is_kept))
+            writer.delete(gone)
+            count, new_number = write_corpus(folder, blocks(), counter, old.documents.tie_order[is_kept])
+            changes = {"build": uuid.uuid4().hex, "documents": count, "stale": 0 if is_renewed else stale}
+            built = LocalIndex(folder, unfinished=manifest | changes)
+            if space and vectors:
+                _carry_over(old, built, space, new_number[: len(old.vocabulary)], vectors, pool)
+            derive(built, space)
+            if space:
+                for language in _query_languages(old, space):
+                    built.handicaps(space, language)
     finish(built)
 
 
@@ -67,42 +78,36 @@ def _query_languages(index: LocalIndex, space: Space) -> list[Language]:
     return [find_language(folder.name.removeprefix("from-")) for folder in sorted(folders)]
 
 
-def _derive_again(old: LocalIndex, new: LocalIndex, space: Space | None, kept: tuple[Ints, Flags] | None) -> None:
-    if not space:
-        return
-    if kept and len(old.centred_words(space).numbers):
-        _carry_over(old, new, space, *kept)
-    derive(new, space)
-    for language in _query_languages(old, space):
-        new.handicaps(space, language)
-
-
-def _carry_over(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints, is_kept: Flags) -> None:
+def _carry_over(
+    old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints, vectors: Future[Kept], pool: ThreadPoolExecutor
+) -> None:
     """New words and documents get vectors by the old centre and whitening. The others keep theirs."""
-    vocabulary, old_words, old_dense = new.vocabulary, old.centred_words(space), old.whitened(space)
+    vocabulary, old_words = new.vocabulary, old.centred_words(space)
     shutil.copytree(old.folder / old.place(space, "whitening"), new.folder / new.place(space, "whitening"))
-    with ThreadPoolExecutor(1) as pool:  # copying and flushing leave the GIL free
-        write = partial(write_forms, vocabulary=vocabulary, language=new.language, earlier=(old.forms, new_number))
-        forms = pool.submit(new.part, None, "forms", Forms, write)
-        earlier = old_words, new_number, space.costly
-        write = partial(write_centred_words, vocabulary=vocabulary, embed=new.embedder(space), earlier=earlier)
-        words = new.part(space, "centred", CentredWords, write)
-        forms.result()
+    earlier = old_words, new_number, space.costly
+    write = partial(write_forms, vocabulary=vocabulary, language=new.language, earlier=(old.forms, new_number))
+    forms = pool.submit(new.part, None, "forms", Forms, write)
+    write = partial(write_centred_words, vocabulary=vocabulary, embed=new.embedder(space), earlier=earlier)
+    words = new.part(space, "centred", CentredWords, write)
+    forms.result()
 
-        encode, dimension = new.whitening(space).vectors, len(words.centre)
-        write = partial(
-            write_dense, documents=new.documents, encode=encode, dimension=dimension, earlier=(old_dense, is_kept)
-        )
-        dense = pool.submit(new.part, space, "whitened", DenseIndex, write)
-        for language in _query_languages(old, space):
-            side = old.query_side(space, language), new_number[old_words.numbers] >= 0
-            write = partial(write_query_side, words=words, space=space, language=language, earlier=side)
-            new.part(space, f"from-{language.code}", partial(QuerySide, words=words), write)
-        if is_sampled(old.documents):
-            write = partial(write_kept_phrases, old=old.phrases(space), new_number=new_number, vocabulary=vocabulary)
-            new.part(space, "phrases", Phrases, write)
-        new.affixes_after((old.affixes, _new_stem_numbers(old, new, new_number)))
-        dense.result()
+    affixes = pool.submit(new.affixes_after, (old.affixes, _new_stem_numbers(old, new, new_number)))
+    encode, dimension = new.whitening(space).vectors, len(words.centre)
+
+    def write_vectors(folder: Path) -> None:
+        write_dense(folder, new.documents, encode, dimension, kept=vectors.result())
+
+    dense = pool.submit(new.part, space, "whitened", DenseIndex, write_vectors)
+    if is_sampled(old.documents):
+        write = partial(write_kept_phrases, old=old.phrases(space), new_number=new_number, vocabulary=vocabulary)
+        new.part(space, "phrases", Phrases, write)
+    for language in _query_languages(old, space):
+        side = old.query_side(space, language), new_number[old_words.numbers] >= 0
+        write = partial(write_query_side, words=words, space=space, language=language, earlier=side)
+        new.part(space, f"from-{language.code}", partial(QuerySide, words=words), write)
+        new.handicaps(space, language)
+    affixes.result()
+    dense.result()
 
 
 def _new_stem_numbers(old: LocalIndex, new: LocalIndex, new_number: Ints) -> Ints:

@@ -34,10 +34,10 @@ def staged_file(target: AnyPath) -> Iterator[BinaryIO]:
     with _workshop(path) as new:
         with new.open("wb") as stream:
             yield stream
-        _sync(new)
+        flush_to_disk(new)
         about_to_publish(path)
         new.replace(path)
-        _sync(path.parent)
+        flush_to_disk(path.parent)
 
 
 @contextmanager
@@ -168,7 +168,7 @@ def _dismantle(lock: Path, target: Path) -> None:
 def _publish(new: Path, target: Path, may_replace: Callable[[], bool]) -> None:
     for path in [*new.rglob("*"), new]:
         if not path.is_symlink() and (path.is_file() or path.is_dir()):
-            _sync(path)
+            flush_to_disk(path)
     about_to_publish(target)
     try:
         new.rename(target)  # fails on a folder with content, even one that another writer has only just put there
@@ -178,10 +178,10 @@ def _publish(new: Path, target: Path, may_replace: Callable[[], bool]) -> None:
         if may_replace() and not _exchange(new, target):
             target.rename(new.with_name("old"))
             new.rename(target)
-    _sync(target.parent)
+    flush_to_disk(target.parent)
 
 
-def _sync(path: Path) -> None:
+def flush_to_disk(path: Path) -> None:
     """Without this, a power cut can keep the rename and lose the data."""
     try:
         descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
