@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import tempfile
-import uuid
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from statistics import median
 from unittest.mock import patch
 
 from recombined import DOCUMENT, recombined
-from testbed import COLLECTIONS, Measured, Testbed, command, measure, print_row, write_collection
+from testbed import COLLECTIONS, Measured, Testbed, command, measure, new_word, print_row, write_collection
 
 from clesearch import open_space
 from clesearch.__main__ import COMMANDS
@@ -116,9 +115,7 @@ def cold_queries(testbed: Testbed) -> None:
         {
             "One `--query`, proc space": lambda: search(testbed, "proc", "--query", query),
             "One `--query`, default space": lambda: search(testbed, "default", "--query", query),
-            "The same with a word never seen": lambda: search(
-                testbed, "default", "--query", f"{query} x{uuid.uuid4().hex[:6]}"
-            ),
+            "The same with a word never seen": lambda: search(testbed, "default", "--query", f"{query} {new_word()}"),
         },
     )
     slowest = max(measure(command(name, "--help")).seconds for name in COMMANDS if name != "lucene")

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import orjson
@@ -162,6 +163,7 @@ class Testbed:
     """Checkouts of the authors' programs."""
     release: Path | None = None
     """A checkout of the last release."""
+    cluster: str | None = None
 
     def vectors(self, language: str) -> Path:
         """Uncompressed, as other programs need them."""
@@ -271,6 +273,11 @@ class Testbed:
         qrels = {topic: judged[topic] for topic in topics}
         by_topic = evaluate(qrels, {topic: dict(found) for topic, found in hits.items()}, ["map"])["map"].by_topic
         return [by_topic[topic] for topic in topics]
+
+
+def new_word() -> str:
+    """One that no cache has. Its letters make it a candidate for correction, as a rare word is."""
+    return "".join(Random().choices(ascii_lowercase, k=9))
 
 
 def write_collection(path: Path, documents: Iterable[tuple[str, str]]) -> Path:

@@ -9,7 +9,7 @@ from clesearch.index.phrases import Phrases
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.neighbours import hubness
 from clesearch.support.arrays import Flags, Floats, Ints, load_mapped, save_array
-from clesearch.text.frequencies import frequencies
+from clesearch.text.frequencies import frequencies_among, is_listed
 from clesearch.text.languages import Language
 
 _HUBNESS = 0.3
@@ -41,13 +41,9 @@ def write_handicaps(
     An encoder puts `disktab` far nearer to `disk` than `Festplatte`, so a few such words would take all the weight.
     """
     texts = [vocabulary.words[number].casefold() for number in words.numbers.tolist()]
-    here, there = frequencies(language), frequencies(query_language)
     is_stray = _in_another_script(texts, vocabulary.frequency[words.numbers].astype(np.float32))
-    if here:
-        # Turkish reads the I of an English word as ı.
-        is_stray |= np.array(
-            [there.get(text.replace("ı", "i"), 0) > _TIMES_AS_FREQUENT * here.get(text, 0) for text in texts], bool
-        )
+    if is_listed(language):
+        is_stray |= _more_frequent_in(query_language, texts, language)
     oddness = is_stray * np.float32(_STRAY)
     documents = vocabulary.stem_frequency[vocabulary.stem_of]
     save_array(folder / "words.npy", _handicap(2 * side.penalty, documents[words.numbers]) + oddness)
@@ -64,6 +60,13 @@ def write_handicaps(
 def _handicap(hubness: Floats, documents: Floats | Ints) -> Floats:
     result: Floats = (_HUBNESS * hubness + _RARITY * np.maximum(np.log(_ESTABLISHED / documents), 0)).astype(np.float32)
     return result
+
+
+def _more_frequent_in(foreign: Language, texts: list[str], own: Language) -> Flags:
+    dotted = [text.replace("ı", "i") for text in texts]  # Turkish reads the I of an English word as ı
+    here, there = frequencies_among(set(texts), own), frequencies_among(set(dotted), foreign)
+    pairs = zip(texts, dotted, strict=True)
+    return np.array([there.get(other, 0) > _TIMES_AS_FREQUENT * here.get(text, 0) for text, other in pairs], bool)
 
 
 def _in_another_script(texts: list[str], frequency: Floats) -> Flags:
