@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clesearch.cluster.index import FIELD_VALUES, ClusterIndex
+from clesearch.cluster.packed import NEW_NUMBERS, packed
 from clesearch.cluster.sample import sampled
 from clesearch.documents.batch import Batch
 from clesearch.documents.details import fields_in
@@ -20,6 +21,7 @@ from clesearch.index import ENCODED_WORDS
 from clesearch.index.adopted import is_lucene_index
 from clesearch.index.analysis import Analysis, analysis_for, make_analysis
 from clesearch.index.counting import WordCounter
+from clesearch.index.documents import Documents
 from clesearch.index.field_values import FieldValuesWriter
 from clesearch.index.inputs import paths_in
 from clesearch.index.intake import counted
@@ -38,6 +40,7 @@ from clesearch.opensearch.scoring import FIELDS, documents_layout, source_of
 from clesearch.opensearch.statistics import TermCounter
 from clesearch.space.base import Space
 from clesearch.space.sources import SpaceSource, reference_to
+from clesearch.support.arrays import save_array
 from clesearch.support.errors import InputError
 from clesearch.support.interrupts import about_to_publish
 from clesearch.support.staging import build_once
@@ -156,7 +159,7 @@ def _load(
     counters = {field: TermCounter() for field in (CONTENTS, analysis.field)}
     with bulk_loader(connection, builds.loading(build.documents)) as loader:
 
-        def sink(batch: Batch) -> None:
+        def sink(batch: Batch, numbered: Documents) -> None:
             nonlocal count
             for place, document in enumerate(batch.documents):
                 analysed = {CONTENTS: analyzer.terms(batch.contents[place])}
@@ -165,12 +168,13 @@ def _load(
                 for field, terms in analysed.items():
                     counters[field].add(terms)
                 # Keyed by number, since an id may be longer than the 512 bytes of an `_id`.
-                source = source_of(document, batch.details[place], analysed)
+                source = source_of(document, batch.details[place], packed(numbered, place), analysed)
                 loader.add(str(count), source, f"the document {document.id[:80]!r}")
                 field_values.add(count, fields_in(batch.details[place]))
                 count += 1
 
-        write_corpus(folder, sampled(counted(documents, sink, words), SAMPLE), words)
+        _, new_numbers = write_corpus(folder, sampled(counted(documents, sink, words), SAMPLE), words)
+    save_array(folder / NEW_NUMBERS, new_numbers)
     (folder / FIELD_VALUES).mkdir()
     field_values.write(folder / FIELD_VALUES)
     for field, counter in counters.items():

@@ -1,13 +1,13 @@
 """An index whose documents are in a cluster. This machine holds the vocabulary and a sample."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from clesearch.cluster.packed import NEW_NUMBERS, unpacked
 from clesearch.documents.details import restored
 from clesearch.documents.document import Document
 from clesearch.documents.filters import Filter
@@ -24,31 +24,30 @@ from clesearch.opensearch import MAX_HITS, ClusterError
 from clesearch.opensearch.builds import Build, checked_name, is_live, live_build, require_count
 from clesearch.opensearch.connection import Connection, Incomplete, Json, Missing, whole
 from clesearch.opensearch.files import cached_folder, damaged, download, forget_earlier
-from clesearch.opensearch.scoring import FIELDS, Scoring, passing
+from clesearch.opensearch.scoring import FIELDS, PACKED, Scoring, passing
 from clesearch.opensearch.statistics import TermStatistics
 from clesearch.space.base import Space
-from clesearch.support.arrays import Floats, Ints
+from clesearch.support.arrays import Floats, Ints, load_mapped
 from clesearch.support.closable import forget
 from clesearch.support.errors import InputError
 from clesearch.support.staging import build_once
 
-_BATCH = 16  # each search in flight holds the texts of its hits
+_BATCH = 16  # each search in flight holds the words of its hits
 
 _PAGE = 500
 FIELD_VALUES = "fields"
 """The folder with those of all documents; the corpus is only a sample."""
 
 
-class _Hit(NamedTuple):
+class _Stored(NamedTuple):
     docid: str
     text: str
     details: bytes
-    score: float
 
 
-def _hit_of(hit: Json) -> _Hit:
+def _stored_in(hit: Json) -> _Stored:
     source = hit["_source"]
-    return _Hit(source["id"], source["contents"], source.get("details", "").encode(), hit["_score"] or 0)
+    return _Stored(source["id"], source["contents"], source.get("details", "").encode())
 
 
 class _VectorsOfHits:
@@ -91,31 +90,42 @@ class ClusterIndex(Index):
 
     def engine(self, similarity: Dirichlet | BM25, field: str) -> Engine:
         scoring = Scoring(self._load(self.folder / FIELDS[field].terms, TermStatistics), similarity, field)
-        numberer = known_words_numberer(self.analysis, self.vocabulary)
+        fetched, documents_of = self._hit_reader()
 
         def find(query: WeightedQuery, depth: int, filters: Sequence[Filter]) -> Found:
-            hits: list[_Hit] = []
+            hits: list[Json] = []
 
             def fetch(size: int) -> tuple[Ints, Floats]:
-                hits[:] = self._search(body) if (body := scoring.search(query, size, filters)) else []
-                return np.arange(len(hits)), np.array([hit.score for hit in hits], np.float32)
+                hits[:] = self._search(body | fetched) if (body := scoring.search(query, size, filters)) else []
+                return np.arange(len(hits)), np.array([hit["_score"] or 0 for hit in hits], np.float32)
 
             rows, scores = with_whole_ties(fetch, depth, min(self.size, MAX_HITS))
-            kept = [hits[row] for row in rows.tolist()]
-            documents = numberer.documents([hit.docid for hit in kept], [hit.text for hit in kept])
-            details = [hit.details for hit in kept]
-            return Found(np.arange(len(kept)), scores, replace(documents, details=details.__getitem__))
+            return Found(np.arange(len(rows)), scores, documents_of([hits[row] for row in rows.tolist()]))
 
         def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
             return partial(find, query, depth, filters)
 
-        return Engine(prepare, _BATCH, sends_texts=True)
+        return Engine(prepare, _BATCH, sends_documents=True)
+
+    def _hit_reader(self) -> tuple[Json, Callable[[list[Json]], Documents]]:
+        """What a search must fetch of each hit, and what makes documents of that."""
+        if (self.folder / NEW_NUMBERS).exists():
+            numbers = self._load(self.folder / NEW_NUMBERS, load_mapped)
+            fetched = {"stored_fields": "_none_", "docvalue_fields": [PACKED]}
+            return fetched, lambda hits: unpacked([hit["fields"][PACKED][0] for hit in hits], numbers, self.text)
+        numberer = known_words_numberer(self.analysis, self.vocabulary)  # format 1 has only the texts
+
+        def from_texts(hits: list[Json]) -> Documents:
+            stored = list(map(_stored_in, hits))
+            return numberer.documents([each.docid for each in stored], [each.text for each in stored])
+
+        return {}, from_texts
 
     def text(self, docid: str) -> str:
-        return self._hit(docid).text
+        return self._fetch(docid).text
 
     def stored(self, docid: str) -> Document:
-        hit = self._hit(docid)
+        hit = self._fetch(docid)
         return restored(hit.docid, hit.text, hit.details, self.language.code)
 
     def all_stored(self) -> Iterator[Document]:
@@ -123,11 +133,11 @@ class ClusterIndex(Index):
         for start in range(0, self.size, _PAGE):
             keys = list(map(str, range(start, min(start + _PAGE, self.size))))
 
-            def attempt(client: Any, keys: list[str] = keys) -> list[_Hit]:
+            def attempt(client: Any, keys: list[str] = keys) -> list[_Stored]:
                 found = client.mget(index=self.build.documents, body={"ids": keys})["docs"]
                 if not all(each.get("found") for each in found):
                     raise Incomplete("some are missing")
-                return [_hit_of(each | {"_score": 0}) for each in found]
+                return [_stored_in(each) for each in found]
 
             for hit in self._connection.call("read the documents", attempt):
                 yield restored(hit.docid, hit.text, hit.details, None)
@@ -160,11 +170,11 @@ class ClusterIndex(Index):
             found.setdefault(name, {})[value] = counts[name, value]
         return found
 
-    def _hit(self, docid: str) -> _Hit:
+    def _fetch(self, docid: str) -> _Stored:
         is_text = docid.encode(errors="ignore").decode() == docid
         if not is_text or not (hits := self._search({"size": 1, "query": {"term": {"id": docid}}})):
             raise KeyError(docid)
-        return hits[0]
+        return _stored_in(hits[0])
 
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
         raise InputError("a cluster holds no document vectors to search", self.build.name)
@@ -175,12 +185,12 @@ class ClusterIndex(Index):
     def is_current(self) -> bool:
         return self._is_unfinished or is_live(self._connection, self.build)
 
-    def _search(self, body: Json) -> list[_Hit]:
+    def _search(self, body: Json) -> list[Json]:
         build = self.build
 
-        def attempt(client: Any) -> list[_Hit]:
-            hits = whole(client.search(index=build.documents, body=body, allow_partial_search_results=False))["hits"]
-            return list(map(_hit_of, hits["hits"]))
+        def attempt(client: Any) -> list[Json]:
+            answer = whole(client.search(index=build.documents, body=body, allow_partial_search_results=False))
+            return list(answer["hits"]["hits"])
 
         try:
             return self._connection.call(f"search {build.name}", attempt)

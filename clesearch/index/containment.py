@@ -61,4 +61,5 @@ class Texts:
 
 
 def _top_bits(hashes: NDArray[Any]) -> Ints:
-    return (hashes >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+    bits: Ints = (hashes >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+    return bits

@@ -37,8 +37,8 @@ class Engine(NamedTuple):
     """Prepares the search for at least so many best matches that pass, which another thread may then run."""
     batch_limit: int = 1 << 30
     """How many searches may be under way at once."""
-    sends_texts: bool = False
-    """Whether each hit comes with its text, so that none should be asked for that is neither read nor returned."""
+    sends_documents: bool = False
+    """Whether each hit comes with all its words, so that none should be asked for that is neither read nor returned."""
 
 
 class DocumentVectors(Protocol):

@@ -10,7 +10,8 @@ from clesearch.index.counting import WordCounter
 from clesearch.index.documents import Documents
 from clesearch.support.progress import progress
 
-Sink = Callable[[Batch], None]
+Sink = Callable[[Batch, Documents], None]
+"""Takes documents with their texts, and the same as numbers of words."""
 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 250, 1 << 20
 _BLOCK_DOCUMENTS, _BLOCK_CHARACTERS = 20_000, 1 << 23
@@ -24,7 +25,7 @@ def counted(documents: Iterable[Document], sink: Sink, counter: WordCounter) -> 
         for batch in _batches(documents):
             numbered = counter.numberer.documents(batch.docids, batch.contents)
             waiting.append(replace(numbered, details=batch.details.__getitem__) if any(batch.details) else numbered)
-            sink(batch._replace(terms=counter.terms(numbered)))
+            sink(batch._replace(terms=counter.terms(numbered)), numbered)
             bar.update(len(numbered))
             count += len(numbered)
             characters += sum(map(len, batch.contents)) + sum(map(len, batch.details))

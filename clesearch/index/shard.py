@@ -41,7 +41,7 @@ def write_shard(
     with lucene_writer(folder / "lucene", analyzer) as writer:
 
         def blocks() -> Iterable[Documents]:
-            yield from counted(documents, writer.add, counter)
+            yield from counted(documents, lambda batch, _: writer.add(batch), counter)
             writer.compact()  # in the background
 
         count, _ = write_corpus(folder, blocks(), counter)
@@ -58,7 +58,7 @@ def write_around(folder: Path, adopted: Path, manifest: dict[str, Any], space: S
         analyzer = find_analyzer(reader, adopted, language)
         counter = WordCounter(make_analysis(PAPERS, language, analyzer))
         documents = (Document(docid, text) for docid, text in stored_records(reader, adopted))
-        count, _ = write_corpus(folder, counted(documents, lambda _: None, counter), counter)
+        count, _ = write_corpus(folder, counted(documents, lambda *_: None, counter), counter)
         built = LocalIndex(folder, unfinished=manifest | _description(count, PAPERS, analyzer))
         derive(built, space)
     finish(built)

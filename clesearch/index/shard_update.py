@@ -53,7 +53,7 @@ def write_changed_shard(
 
             def blocks() -> Iterable[Documents]:
                 yield from old.documents.blocks(np.flatnonzero(is_kept))
-                yield from counted(new, writer.add, counter)
+                yield from counted(new, lambda batch, _: writer.add(batch), counter)
                 if is_renewed:
                     writer.compact()
                 else:

@@ -28,6 +28,8 @@ class Field(NamedTuple):
 
 
 FIELDS = {CONTENTS: Field("terms", "length"), WORDS: Field("words", "words_length")}
+PACKED = "packed"
+"""A binary doc value, which is the client's to fill and read."""
 
 _BM25 = """
 double tf = _score, length = doc['%s'].value, weight = params.weight, fixed = params.fixed, slope = params.slope;
@@ -56,15 +58,16 @@ def documents_layout(shards: int, replicas: int) -> Json:
     terms = {"type": "text", "analyzer": "lines", "similarity": "frequency", "index_options": "freqs", "norms": False}
     properties: Json = {"id": {"type": "keyword", "doc_values": False}, "contents": {"type": "text", "index": False}}
     properties |= {"details": {"type": "text", "index": False}, KEYWORDS: {"type": "keyword", "doc_values": False}}
+    properties[PACKED] = {"type": "binary", "doc_values": True}
     for field in FIELDS.values():
         properties |= {field.terms: terms, field.length: {"type": "integer", "index": False}}
-    unstored = [KEYWORDS, *(name for field in FIELDS.values() for name in field)]
+    unstored = [KEYWORDS, PACKED, *(name for field in FIELDS.values() for name in field)]
     mappings = {"dynamic": "strict", "_source": {"excludes": unstored}, "properties": properties}
     return {"settings": settings, "mappings": mappings}
 
 
-def source_of(document: Document, details: bytes, terms_by_field: Mapping[str, Sequence[str]]) -> Json:
-    source: Json = {"id": document.id, "contents": document.contents}
+def source_of(document: Document, details: bytes, packed: str, terms_by_field: Mapping[str, Sequence[str]]) -> Json:
+    source: Json = {"id": document.id, "contents": document.contents, PACKED: packed}
     if details:
         source |= {"details": details.decode(), KEYWORDS: keywords_of(document.fields)}
     for field, terms in terms_by_field.items():

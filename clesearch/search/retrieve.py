@@ -66,7 +66,7 @@ class Retriever:
         return list(map(_Begun, plans, depths, sparse, self._nearest(plans, depth)))
 
     def _needed_depth(self, plan: QueryPlan, depth: int, k: int) -> int:
-        if not self._engine.sends_texts or plan.conditions:
+        if not self._engine.sends_documents or plan.conditions:
             return depth
         read = self._most_read(plan)
         return min(max(k, read + read // _READ_PER_SPARE), depth)

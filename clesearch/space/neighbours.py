@@ -47,10 +47,8 @@ def hubness(vectors: Floats, others: Floats, k: int = CSLS_NEIGHBOURS, *, coarse
 
     CSLS(x, y) = 2·cos − r(x) − r(y), so `nearest` ranks by it with the penalty r(y) / 2.
     """
-    result: Floats
     if coarse:
-        result = nearest(vectors, others, k, coarse=True)[1].mean(axis=1)
-        return result
+        return np.asarray(nearest(vectors, others, k, coarse=True)[1].mean(axis=1))
     k, step = min(k, len(others)), max(_CELLS_AT_ONCE // max(len(others), 1), _FEWEST_AT_ONCE)
 
     def of_block(start: int) -> Floats:
@@ -58,8 +56,7 @@ def hubness(vectors: Floats, others: Floats, k: int = CSLS_NEIGHBOURS, *, coarse
         cosines.partition(-k, axis=1)
         return np.asarray(cosines[:, -k:].mean(axis=1))
 
-    result = np.concatenate([np.empty(0, np.float32), *in_parallel(of_block, range(0, len(vectors), step))])
-    return result
+    return np.concatenate([np.empty(0, np.float32), *in_parallel(of_block, range(0, len(vectors), step))])
 
 
 def pair_scores(queries: Floats, keys: Floats, rows: Ints, *, coarse: bool = False) -> Floats:

@@ -137,8 +137,20 @@ def test_update_takes_texts_by_id_and_no_other_space(cluster, load):
     assert next(iter(scores("test-by-id", "fire", cluster=cluster))) == "d"
 
 
+def test_a_build_without_packed_words_ranks_the_same_by_its_texts(cluster, load, monkeypatch):
+    """As those of format 1 are."""
+    load("test-packed", BOOKS, stemmer="default")
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "save_array", lambda *_: None)
+        patch.setattr(build, "packed", lambda *_: None)
+        load("test-unpacked", BOOKS, stemmer="default")
+    assert (
+        scores("test-packed", "dog moon", cluster=cluster) == scores("test-unpacked", "dog moon", cluster=cluster) != {}
+    )
+
+
 def test_few_hits_are_the_first_of_many(cluster, load):
-    """Though fewer texts are fetched for them."""
+    """Though fewer documents are fetched for them."""
     rng, words = Random(0), " ".join(DOCUMENTS.values()).split()
     texts = [" ".join(rng.choices(words, k=rng.randrange(3, 30))) for _ in range(1500)]
     load("test-deep", [{"id": f"d{n}", "text": text} for n, text in enumerate(texts + texts[:700])], stemmer="default")
