@@ -46,7 +46,9 @@ class Reader:
     def read(self, queries: Sequence[list[Unit]], fixed: Container[str]) -> list[Reading]:
         """Words that the user has `fixed` by an edit or a glossary stay as they are."""
         units = {unit.form: unit for units in queries for unit in units if unit.text not in fixed}
-        senses = self._senses.look_up(units)
+        # With the pairs as they are typed, which are mostly those that are wanted next: each look-up has a fixed cost.
+        pairs = [joint.form for typed in queries for joint in self._reading(typed, {}, {}).joints]
+        senses = self._senses.look_up([*units, *pairs])
         parts = {form: found for form, unit in units.items() if (found := self._parts(unit, senses[form]))}
         doubtful = [unit for form, unit in units.items() if form not in parts and self._may_be_typo(unit, senses[form])]
         corrected = self._corrected(doubtful, senses)
