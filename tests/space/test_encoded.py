@@ -93,7 +93,7 @@ def test_search_of_seen_words_loads_no_model(sample_index, model):
         assert searcher.search("zebras, people and pesticides")
     loaded = modules_loaded_by(
         "from clesearch import Searcher\n"
-        f"assert Searcher({str(sample_index)!r}, 'en', model={model!r}).search('people, zebras and pesticides')"
+        f"assert Searcher({str(sample_index)!r}, 'en', model={model!r}).search('zebras, people and pesticides')"
     )
     assert "faiss" in loaded
     assert not loaded & {"clesearch.space.shallow", "torch", "transformers", "sentence_transformers"}
