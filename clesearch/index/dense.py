@@ -16,7 +16,7 @@ from clesearch.formats.lines import write_list
 from clesearch.index import faiss_files
 from clesearch.index.documents import Documents
 from clesearch.index.engine import NO_HITS, Listed
-from clesearch.index.faiss_files import faiss_threads, flat_rows, flat_writer, load_faiss, read_flat
+from clesearch.index.faiss_files import Signs, faiss_threads, flat_rows, flat_writer, load_faiss, read_flat
 from clesearch.index.lexicon import Lexicon
 from clesearch.index.ties import padded, with_whole_ties
 from clesearch.index.vocabulary import Vocabulary
@@ -25,7 +25,6 @@ from clesearch.support.staging import flush_to_disk
 from clesearch.support.threads import in_parallel
 
 _BITS = 512
-_QUERIES_PER_THREAD = 256
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class DenseIndex:
         self.size, self.dimension = len(self.rows), int(self._index.d)
         self._vectors = flat_rows(folder / "index", self.size, self.dimension, np.float32)
         self.planes: Floats | None = load_mapped(folder / "planes.npy") if (folder / "compressed").exists() else None
-        self._signs = None if self.planes is None else read_flat(folder / "compressed", binary=True)
+        self._signs = None if self.planes is None else Signs(folder / "compressed")
 
     def nearest(self, queries: Floats, depth: int, exact: bool, filters: Sequence[Filter] = ()) -> list[Listed]:
         is_allowed, size = None, self.size
@@ -103,8 +102,7 @@ class DenseIndex:
             places = np.tile(places, (len(queries), 1))
         elif self._signs and self.planes is not None and not exact:
             signs = np.packbits(np.vecdot(queries[:, None], self.planes) > 0, axis=1)  # pair by pair, as below
-            with faiss_threads(1 + len(queries) // _QUERIES_PER_THREAD):
-                places = np.sort(self._signs.search(signs, depth, params=among)[1], axis=1)
+            places = self._signs.nearest(signs, depth, among)
         else:
             _, places = self._index.search(queries, depth, params=among)
         # Scored again pair by pair: the last bits of the search's own scores depend on the size of the batch.

@@ -18,6 +18,8 @@ COMPRESSED_FROM = 20_000
 _TRAINING_ROWS = 2_000
 _BLOCK_ROWS = 20_000
 _QUERIES_PER_THREAD = 256
+_SIGNS_AT_ONCE = 4  # queries; with faiss's 32, each takes twice as long
+_DEEPEST_COUNTED = 5_000  # counting is twice as fast as a heap, but reserves 4 kB for each hit
 
 
 class Compressed:
@@ -43,6 +45,21 @@ class Compressed:
         if not is_kept.all():
             self._index.remove_ids(np.flatnonzero(~is_kept))
         return self._index
+
+
+class Signs:
+    """Packed bits, searched by Hamming distance."""
+
+    def __init__(self, path: Path) -> None:
+        self._by_heap, self._by_counting = read_flat(path, binary=True), read_flat(path, binary=True)
+        self._by_counting.use_heap = False
+        self._by_heap.query_batch_size = self._by_counting.query_batch_size = _SIGNS_AT_ONCE
+
+    def nearest(self, queries: NDArray[np.uint8], depth: int, among: Any) -> Ints:
+        """For each query, in rising order. `among` is None or from `only`."""
+        index = self._by_counting if depth <= _DEEPEST_COUNTED else self._by_heap
+        with faiss_threads(1 + len(queries) // _QUERIES_PER_THREAD):
+            return np.sort(index.search(queries, depth, params=among)[1], axis=1)
 
 
 def write_compressed(folder: Path, size: int, read: Callable[[slice], Floats], start: Any = None) -> None:
