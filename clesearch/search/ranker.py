@@ -39,7 +39,8 @@ class Ranker:
         self._retrieve = Retriever(engine, self.pipeline.vectors, index, scorer.most_read, settings, self._pool)
 
     def plans(self, texts: Sequence[str], edits: Edits) -> list[QueryPlan]:
-        return self.pipeline.planner(texts, edits)
+        with one_thread_per_product():  # BLAS's own threads would go on spinning on the core that the engine needs
+            return self.pipeline.planner(texts, edits)
 
     def constrained(self, plan: QueryPlan, operands: Sequence[Operand], edits: Edits) -> QueryPlan:
         if not operands:
