@@ -24,7 +24,8 @@ from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped
 from clesearch.support.staging import flush_to_disk
 from clesearch.support.threads import in_parallel
 
-_BITS = 512
+_BITS, _FEWER_BITS = 512, 256
+_FEWER_FROM = 2_000_000  # documents, where scanning the bits takes longer than Lucene's search
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Kept(NamedTuple):
 
 
 class DenseIndex:
-    """With `planes`, a shortlist comes from the signs of 512 random projections (Charikar 2002)."""
+    """With `planes`, a shortlist comes from the signs of random projections (Charikar 2002)."""
 
     def __init__(self, folder: Path, passing: Callable[[Sequence[Filter]], Flags] | None = None) -> None:
         """`passing` says for each row of the collection whether it passes, and is needed only to filter."""
@@ -122,9 +123,10 @@ class DenseIndex:
         with flat_writer(folder / "index", self.dimension) as add:
             for block in kept_rows(self._vectors, flags):
                 add(block)
-        if self._signs:
-            with flat_writer(folder / "compressed", _BITS, binary=True) as add:
-                for block in kept_rows(flat_rows(self.folder / "compressed", self.size, _BITS // 8, np.uint8), flags):
+        if self.planes is not None:
+            signs = flat_rows(self.folder / "compressed", self.size, len(self.planes) // 8, np.uint8)
+            with flat_writer(folder / "compressed", len(self.planes), binary=True) as add:
+                for block in kept_rows(signs, flags):
                     add(block)
         for path in folder.iterdir():
             flush_to_disk(path)
@@ -148,7 +150,8 @@ def write_dense(
     kept: Kept | None = None,
 ) -> None:
     """Documents whose vector is zero are left out, as in the papers. Those that are `kept` are the first ones."""
-    planes = _planes(dimension) if compressed and len(documents) >= faiss_files.COMPRESSED_FROM else None
+    bits = _BITS if len(documents) < _FEWER_FROM else _FEWER_BITS
+    planes = _planes(dimension, bits) if compressed and len(documents) >= faiss_files.COMPRESSED_FROM else None
     has_vector = [np.empty(0, bool)]
     if kept:
         planes, has_vector = kept.planes, [kept.has_vector]
@@ -165,7 +168,7 @@ def write_dense(
         add_vectors = files.enter_context(flat_writer(folder / "index", dimension))
         if planes is not None:
             save_array(folder / "planes.npy", planes)
-            add_signs = files.enter_context(flat_writer(folder / "compressed", _BITS, binary=True))
+            add_signs = files.enter_context(flat_writer(folder / "compressed", len(planes), binary=True))
         blocks = documents.blocks(np.arange(len(has_vector[0]), len(documents)))
         for is_kept, vectors, signs in in_parallel(encoded, blocks):
             has_vector.append(is_kept)
@@ -177,8 +180,8 @@ def write_dense(
     save_array(folder / "rows.npy", rows)
 
 
-def _planes(dimension: int) -> Floats:
+def _planes(dimension: int, bits: int) -> Floats:
     """Normals that are as near to right angles as their number allows, which makes the signs tell most."""
-    size = max(dimension, _BITS)
-    planes: Floats = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0][:_BITS, :dimension]
+    size = max(dimension, bits)
+    planes: Floats = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0][:bits, :dimension]
     return np.ascontiguousarray(planes, np.float32)

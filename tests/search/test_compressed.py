@@ -5,13 +5,16 @@ import pytest
 from support import save_space, write_jsonl
 
 from clesearch import Searcher, build_index
-from clesearch.index import faiss_files
+from clesearch.index import dense, faiss_files
 
 WORDS = [a + b + c for a in "bdfgklmnpr" for b in ("aa", "ee", "ii", "oo", "uu", "au") for c in "bdfgklmnpr"]
 
 
-@pytest.mark.parametrize("dimension", [64, 65])
-def test_compressed_shortlists_give_the_exact_best_hits_alone_and_in_a_batch(tmp_path, monkeypatch, dimension):
+@pytest.mark.parametrize(("dimension", "fewer_bits_from"), [(64, 100), (65, 10_000)])
+def test_compressed_shortlists_give_the_exact_best_hits_alone_and_in_a_batch(
+    tmp_path, monkeypatch, dimension, fewer_bits_from
+):
+    monkeypatch.setattr(dense, "_FEWER_FROM", fewer_bits_from)
     rng = np.random.default_rng(0)
     meanings = rng.normal(size=(len(WORDS), dimension))
     sides = {"en": [f"x{word}" for word in WORDS], "it": WORDS}
