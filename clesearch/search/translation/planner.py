@@ -11,7 +11,7 @@ from clesearch.search.plan import Edits, QueryPlan, QueryWord
 from clesearch.search.translation.matcher import WordMatcher
 from clesearch.support.arrays import Floats, unit
 
-POSTINGS = 450_000
+POSTINGS = 350_000
 _TERMS, _FEWEST_A_WORD = 200, 15
 _KEPT_SHARE = 0.4
 _NEAR_BEST = 0.9
