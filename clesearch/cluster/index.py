@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -31,6 +31,8 @@ from clesearch.support.arrays import Floats, Ints, load_mapped
 from clesearch.support.closable import forget
 from clesearch.support.errors import InputError
 from clesearch.support.staging import build_once
+
+T = TypeVar("T")
 
 _BATCH = 16  # each search in flight holds the words of its hits
 
@@ -92,15 +94,21 @@ class ClusterIndex(Index):
         scoring = Scoring(self._load(self.folder / FIELDS[field].terms, TermStatistics), similarity, field)
         fetched, documents_of = self._hit_reader()
 
+        def read(hits: list[Json]) -> Found:
+            scores = np.array([hit["_score"] or 0 for hit in hits], np.float32)
+            return Found(np.arange(len(hits)), scores, documents_of(hits))
+
         def find(query: WeightedQuery, depth: int, filters: Sequence[Filter]) -> Found:
-            hits: list[Json] = []
+            last = read([])
 
             def fetch(size: int) -> tuple[Ints, Floats]:
-                hits[:] = self._search(body | fetched) if (body := scoring.search(query, size, filters)) else []
-                return np.arange(len(hits)), np.array([hit["_score"] or 0 for hit in hits], np.float32)
+                nonlocal last
+                if body := scoring.search(query, size, filters):
+                    last = self._search(body | fetched, read)
+                return last.rows, last.scores
 
             rows, scores = with_whole_ties(fetch, depth, min(self.size, MAX_HITS))
-            return Found(np.arange(len(rows)), scores, documents_of([hits[row] for row in rows.tolist()]))
+            return Found(rows, scores, last.documents)
 
         def prepare(query: WeightedQuery, depth: int, filters: Sequence[Filter] = ()) -> Callable[[], Found]:
             return partial(find, query, depth, filters)
@@ -171,10 +179,10 @@ class ClusterIndex(Index):
         return found
 
     def _fetch(self, docid: str) -> _Stored:
-        is_text = docid.encode(errors="ignore").decode() == docid
-        if not is_text or not (hits := self._search({"size": 1, "query": {"term": {"id": docid}}})):
+        is_text, body = docid.encode(errors="ignore").decode() == docid, {"size": 1, "query": {"term": {"id": docid}}}
+        if not is_text or not (found := self._search(body, lambda hits: list(map(_stored_in, hits)))):
             raise KeyError(docid)
-        return _stored_in(hits[0])
+        return found[0]
 
     def dense(self, space: Space, weighting: Weighting) -> DenseIndex:
         raise InputError("a cluster holds no document vectors to search", self.build.name)
@@ -185,12 +193,12 @@ class ClusterIndex(Index):
     def is_current(self) -> bool:
         return self._is_unfinished or is_live(self._connection, self.build)
 
-    def _search(self, body: Json) -> list[Json]:
+    def _search(self, body: Json, read: Callable[[list[Json]], T]) -> T:
         build = self.build
 
-        def attempt(client: Any) -> list[Json]:
+        def attempt(client: Any) -> T:
             answer = whole(client.search(index=build.documents, body=body, allow_partial_search_results=False))
-            return list(answer["hits"]["hits"])
+            return read(answer["hits"]["hits"])
 
         try:
             return self._connection.call(f"search {build.name}", attempt)
