@@ -20,7 +20,7 @@ from clesearch.space import DEFAULT_ENCODER
 from clesearch.support.arrays import unit
 
 SENTENCES = "europarl-100k-de"
-_EVERY_NTH_ENCODED = 10
+_EVERY_NTH_ENCODED = 20
 
 
 def peer(name: str, *arguments: object) -> list[str]:
@@ -151,7 +151,7 @@ def indexing(testbed: Testbed) -> None:
 
 
 def default_space(testbed: Testbed) -> None:
-    """The peer encodes every tenth document, and that part of its time is counted ten times."""
+    """The peer encodes every twentieth document, and that part of its time is counted twenty times."""
     folder = in_two_files(testbed, testbed.data / COLLECTIONS["wikiqa"].documents)
 
     def theirs() -> Measured:

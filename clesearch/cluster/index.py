@@ -11,11 +11,11 @@ from clesearch.cluster.packed import NEW_NUMBERS, unpacked
 from clesearch.documents.details import restored
 from clesearch.documents.document import Document
 from clesearch.documents.filters import Filter
-from clesearch.index.counting import known_words_numberer
 from clesearch.index.dense import DenseIndex, Weighting
 from clesearch.index.documents import Documents
 from clesearch.index.engine import NO_HITS, Engine, Found, Listed
 from clesearch.index.field_values import FieldValues
+from clesearch.index.numbering import known_words_numberer
 from clesearch.index.store import Index
 from clesearch.index.ties import with_whole_ties
 from clesearch.index.whitening import Whitening
