@@ -98,6 +98,7 @@ class DenseIndex:
         """For each query, the rows and cosines of the best documents, in no exact order."""
         queries = np.ascontiguousarray(queries, np.float32)
         among = None if is_allowed is None else faiss_files.only(is_allowed)
+        places: Ints
         if depth >= (self.size if is_allowed is None else np.count_nonzero(is_allowed)):
             places = np.arange(self.size) if is_allowed is None else np.flatnonzero(is_allowed)
             places = np.tile(places, (len(queries), 1))
