@@ -40,7 +40,7 @@ def make_parser() -> argparse.ArgumentParser:
         help="a hyper-parameter; repeatable",
     )
     add("--seed", type=int, help="default: 0")
-    add("--device", help="for muse and icp: cpu, cuda, ... (default: a GPU if there is one)")
+    add("--device", help="for muse and icp: cpu, cuda, ... (default: the CPU, but for muse a GPU if there is one)")
     add("--keep-failed", action="store_true", help="write the space even if it fails its check")
     add_encoding(parser, "dictionaries and documents")
     add("--overwrite", action="store_true", help="replace an existing space")

@@ -15,7 +15,7 @@ class ClosestPoints:
 
     def __init__(self, batch_size: int, rate: float, cycle: float, device: str, random: np.random.Generator) -> None:
         self._batch_size, self._rate, self._cycle = batch_size, rate, cycle
-        self._device = find_device(device)
+        self._device = find_device("cpu" if device == "auto" else device)  # its many small steps are no faster on a GPU
         self._random = random
 
     def run(
