@@ -28,9 +28,9 @@ def _json(path: Path) -> dict[str, Any]:
 
 
 class Bert:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, device: str) -> None:
         self._config = _json(folder / "config.json")
-        stored = load_file(folder / "model.safetensors")
+        stored = load_file(folder / "model.safetensors", device)
         self._weights = {name.removeprefix("bert."): tensor.float() for name, tensor in stored.items()}
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()

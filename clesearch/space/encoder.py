@@ -11,6 +11,7 @@ import orjson
 import torch
 
 from clesearch.space.bert import Bert, is_plain_bert
+from clesearch.space.gpu import usable_gpu
 from clesearch.space.hub import quiet_transformers
 from clesearch.support.arrays import Floats
 from clesearch.support.errors import InputError, first_line
@@ -74,17 +75,18 @@ class _StaticModel:
 
     def __call__(self, ids: torch.Tensor) -> Any:
         texts, tokens = ids.shape
-        return self._model({"input_ids": ids.flatten(), "offsets": torch.arange(texts) * tokens})["sentence_embedding"]
+        offsets = torch.arange(texts, device=ids.device) * tokens
+        return self._model({"input_ids": ids.flatten(), "offsets": offsets})["sentence_embedding"]
 
 
-def _load(folder: Path, modules: list[dict[str, Any]], prompt: str) -> _Model:
+def _load(folder: Path, modules: list[dict[str, Any]], prompt: str, device: str) -> _Model:
     if not prompt and is_plain_bert(folder, modules):
-        return Bert(folder)
+        return Bert(folder, device)
     from sentence_transformers import SentenceTransformer
 
     quiet_transformers()
     options = {"use_safetensors": True}
-    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=options).eval()
+    model = SentenceTransformer(str(folder), device=device, local_files_only=True, model_kwargs=options).eval()
     is_static = type(model[0]).__name__ == "StaticEmbedding"
     return _StaticModel(model, prompt) if is_static else _TransformerModel(model, prompt)
 
@@ -94,9 +96,9 @@ class Encoder:
 
     def __init__(self, folder: Path, prompt: str) -> None:
         modules = _modules(folder)
-        self._tokenizing = threading.Lock()
+        self._tokenizing, self._device = threading.Lock(), usable_gpu() or "cpu"
         try:
-            self._model = _load(folder, modules, prompt)
+            self._model = _load(folder, modules, prompt, self._device)
             [(_, trial)] = self.encode(["a"], batch_tokens=1)  # some models load, and then take no plain text
         except Exception as error:  # each of the files has its own library, with its own errors
             raise InputError(f"not a sentence encoder with safetensors weights ({first_line(error)})", folder) from None
@@ -127,7 +129,7 @@ class Encoder:
 
     def _encode_batch(self, batch: list[tuple[str, list[int]]], size: int) -> tuple[list[str], Floats]:
         rows = [ids for _, ids in batch]
-        input_ids = torch.tensor(rows + rows[:1] * (size - len(rows)), dtype=torch.long)
+        input_ids = torch.tensor(rows + rows[:1] * (size - len(rows)), dtype=torch.long, device=self._device)
         with torch.inference_mode():
             output = self._model(input_ids)
-        return [text for text, _ in batch], np.asarray(output[: len(batch)].float().numpy())
+        return [text for text, _ in batch], np.asarray(output[: len(batch)].float().cpu().numpy())

@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
+from clesearch.space.gpu import DeviceProducts, usable_gpu
 from clesearch.space.pieces import MAX_TOKENS
 from clesearch.space.shallow import ShallowBert, steady_product
 from clesearch.support.arrays import Floats, unit
 from clesearch.support.errors import InputError, first_line
-from clesearch.support.threads import product_pool
+from clesearch.support.threads import cores, product_pool
 
 _SPELLED_OUT_UMLAUT = re.compile("(?<![aeq])([aouAOU])e(?=[a-z])")
 _UMLAUTS = dict(zip("aouAOU", "äöüÄÖÜ", strict=True))
 _BATCH_TOKENS = 512
+_GPU_FROM = 10_000  # tokens a core, or several seconds: loading torch and CUDA takes a few
 
 
 class HeadedEncoder:
@@ -48,14 +50,15 @@ class HeadedEncoder:
             batches[-1].append(text)
             room -= len(ids[text])
 
+        bert = self._bert
+        if sum(map(len, ids.values())) >= _GPU_FROM * cores() and (device := usable_gpu()):
+            bert = bert.multiplying_by(DeviceProducts(device))
+
         def encoded(batch: list[str]) -> tuple[list[str], Floats]:
-            return batch, self._vectors([ids[text] for text in batch])
+            return batch, unit(steady_product(bert([ids[text] for text in batch]) - self._centre, self._matrix.T))
 
         with product_pool() as pool:
             yield from pool.map(encoded, batches)
-
-    def _vectors(self, ids: Sequence[Sequence[int]]) -> Floats:
-        return unit(steady_product(self._bert(ids) - self._centre, self._matrix.T))
 
     def _token_ids(self, texts: Sequence[str]) -> dict[str, list[int]]:
         of_word = cache(self._in_best_case)

@@ -1,6 +1,7 @@
 """The first layers of a BERT model, on NumPy alone, applied to single words and short phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from clesearch.support.arrays import Floats, Ints, unit
 
 _BLOCK_ROWS, _ROW_STEP, _MARGIN = 256, 16, 8
 _DTYPES = {"F32": np.float32, "F16": np.float16}
+
+Product = Callable[[Floats, Floats], Floats]
 
 
 class _Context(NamedTuple):
@@ -42,7 +45,14 @@ class ShallowBert:
         self.width: int = config["hidden_size"]
         self._weights = mapped_tensors(folder / "model.safetensors")
         self.pieces = WordPieces(folder / "tokenizer.json")
+        self._product: Product = steady_product
         self._contexts = self._special_contexts(layers)
+
+    def multiplying_by(self, product: Product) -> "ShallowBert":
+        """The same model, with another way to work out `rows @ weights.T`."""
+        other = copy(self)
+        other._product = product
+        return other
 
     def __call__(self, texts: Sequence[Sequence[int]]) -> Floats:
         """Each has at least one token, and those of one length stand together."""
@@ -99,7 +109,7 @@ class ShallowBert:
         return self._linear(f"encoder.layer.{number}.attention.self.{name}", x).reshape(len(x), self._heads, -1)
 
     def _linear(self, name: str, x: Floats) -> Floats:
-        result = steady_product(x, self._weights[f"{name}.weight"])
+        result = self._product(x, self._weights[f"{name}.weight"])
         result += self._weights[f"{name}.bias"]
         return result
 

@@ -10,7 +10,8 @@ from support import ROOT
 from tiny_model import DIMENSIONS, HEAD_LAYERS, LAYERS, LETTERS, TOKENS
 
 from clesearch import InputError, open_space
-from clesearch.space import HEAD_IN_FOLDER
+from clesearch.space import HEAD_IN_FOLDER, headed
+from clesearch.space.gpu import DeviceProducts
 from clesearch.space.headed import HeadedEncoder
 from clesearch.space.pieces import MAX_TOKENS, WordPieces
 from clesearch.space.shallow import ShallowBert
@@ -83,6 +84,17 @@ def test_vector_depends_on_its_text_alone(encode):
     alone = np.vstack([encode(text) for text in TEXTS])
     for size in (0, 1, 7, 400):
         assert np.array_equal(encode(*crowd[:size], *TEXTS)[size:], alone), size
+
+
+def test_many_words_go_to_torchs_device_and_few_do_not(encode, monkeypatch):
+    """The CPU stands in for a GPU."""
+    expected, asked = encode(*TEXTS), []
+    monkeypatch.setattr(headed, "usable_gpu", lambda: asked.append(True) or "cpu")
+    assert np.array_equal(encode(*TEXTS), expected) and not asked
+    monkeypatch.setattr(headed, "_GPU_FROM", 0)
+    products, multiply = [], DeviceProducts.__call__
+    monkeypatch.setattr(DeviceProducts, "__call__", lambda *given: products.append(1) or multiply(*given))
+    assert encode(*TEXTS) == pytest.approx(expected, abs=1e-5) and len(products) == 6 * HEAD_LAYERS
 
 
 def test_unknown_script_gives_zeros_and_leaves_the_rest_of_a_phrase(encode):
