@@ -9,14 +9,11 @@ from clesearch.index.faiss_files import Compressed, write_compressed
 from clesearch.index.lexicon import Embedder
 from clesearch.index.vocabulary import Vocabulary
 from clesearch.space.base import Space
-from clesearch.space.neighbours import CSLS_NEIGHBOURS, best_of, hubness, nearest, pair_scores
+from clesearch.space.neighbours import best_of, hubness, nearest, pair_scores
 from clesearch.support.arrays import Flags, Floats, Ints, kept_rows, load_mapped, save_array, save_blocks, unit
 from clesearch.text.languages import Language
 
-FREQUENT_WORDS = 2_500
-"""Of a query language, that an encoder must encode for the first search. Hubness is over the nearest three."""
-_ENCODED_NEIGHBOURS = 3
-_READY_WORDS = 10_000  # where their vectors are at hand
+FREQUENT_WORDS = 10_000
 PRIOR = 20
 """A mean of few vectors is shrunk toward zero, or centring would cancel them."""
 _SHORTLIST = 4  # times the neighbours wanted
@@ -76,9 +73,6 @@ class QuerySide:
         self.centre: Floats = load_mapped(folder / "centre.npy")
         self.frequent: Floats = load_mapped(folder / "frequent.npy")
         self.penalty: Floats = load_mapped(folder / "penalty.npy")
-        has_count = (folder / "neighbours.npy").exists()  # format 1 has none
-        self.neighbours = int(load_mapped(folder / "neighbours.npy")[0]) if has_count else CSLS_NEIGHBOURS
-        """How many of the frequent words a hubness is the mean over."""
         self._vectors, self.compressed = words.vectors, Compressed.find(folder)
 
     def nearest(self, queries: Floats, k: int, handicaps: Floats) -> tuple[Ints, Floats]:
@@ -93,20 +87,18 @@ def write_query_side(
     folder: Path, words: CentredWords, space: Space, language: Language, earlier: tuple[QuerySide, Flags] | None = None
 ) -> None:
     """`earlier` is the side before an update, and which of its rows are still there."""
-    count, neighbours = (FREQUENT_WORDS, _ENCODED_NEIGHBOURS) if space.costly else (_READY_WORDS, CSLS_NEIGHBOURS)
     if earlier:
-        centre, frequent, neighbours = earlier[0].centre, earlier[0].frequent, earlier[0].neighbours
-    elif len(listed := space.vocabulary(language, count)):
+        centre, frequent = earlier[0].centre, earlier[0].frequent
+    elif len(listed := space.vocabulary(language, FREQUENT_WORDS)):
         centre = centre_of(unit(listed.matrix))
         frequent = unit(unit(listed.matrix) - centre)
     else:  # an encoder, and a language without a frequency list
-        centre, frequent, neighbours = words.centre, words.vectors[:_READY_WORDS], CSLS_NEIGHBOURS
+        centre, frequent = words.centre, words.vectors[:FREQUENT_WORDS]
     penalty = earlier[0].penalty[earlier[1]] if earlier else np.empty(0, np.float32)
     if len(penalty) < len(words.vectors):
-        penalty = np.append(penalty, hubness(words.vectors[len(penalty) :], frequent, neighbours) / 2)
+        penalty = np.append(penalty, hubness(words.vectors[len(penalty) :], frequent) / 2)
     save_array(folder / "centre.npy", centre)
     save_array(folder / "frequent.npy", frequent)
-    save_array(folder / "neighbours.npy", np.array([neighbours]))
     save_array(folder / "penalty.npy", penalty)
 
     def with_penalty(rows: slice) -> Floats:

@@ -52,7 +52,7 @@ def write_handicaps(
     if len(of_phrases):
         pairs = phrases.words[:, ::2]
         together = np.maximum((documents[pairs] * phrases.shares).max(axis=1), 1)
-        of_phrases = _handicap(hubness(phrases.vectors, side.frequent, side.neighbours), together)
+        of_phrases = _handicap(hubness(phrases.vectors, side.frequent), together)
         of_phrases += oddness[words.row_of[pairs]].max(axis=1)
     save_array(folder / "phrases.npy", of_phrases)
 
