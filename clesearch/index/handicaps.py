@@ -25,6 +25,8 @@ class Handicaps:
         self.words: Floats = load_mapped(folder / "words.npy")
         self.phrases: Floats = load_mapped(folder / "phrases.npy")
         """Both by row of their vectors."""
+        path = folder / "phrase-hubness.npy"
+        self.phrase_hubness: Floats | None = load_mapped(path) if path.exists() else None
 
 
 def write_handicaps(
@@ -35,10 +37,12 @@ def write_handicaps(
     side: QuerySide,
     query_language: Language,
     language: Language,
+    phrase_hubness: Floats | None = None,
 ) -> None:
     """For being near to everything, for being rare, and for being a stray word of another language.
 
     An encoder puts `disktab` far nearer to `disk` than `Festplatte`, so a few such words would take all the weight.
+    `phrase_hubness` is given if an update has kept the phrases.
     """
     texts = [vocabulary.words[number].casefold() for number in words.numbers.tolist()]
     is_stray = _in_another_script(texts, vocabulary.frequency[words.numbers].astype(np.float32))
@@ -48,11 +52,14 @@ def write_handicaps(
     documents = vocabulary.stem_frequency[vocabulary.stem_of]
     save_array(folder / "words.npy", _handicap(2 * side.penalty, documents[words.numbers]) + oddness)
 
+    if phrase_hubness is None:
+        phrase_hubness = hubness(phrases.vectors, side.frequent)
+    save_array(folder / "phrase-hubness.npy", phrase_hubness)
     of_phrases = np.zeros(len(phrases.words), np.float32)
     if len(of_phrases):
         pairs = phrases.words[:, ::2]
         together = np.maximum((documents[pairs] * phrases.shares).max(axis=1), 1)
-        of_phrases = _handicap(hubness(phrases.vectors, side.frequent), together)
+        of_phrases = _handicap(phrase_hubness, together)
         of_phrases += oddness[words.row_of[pairs]].max(axis=1)
     save_array(folder / "phrases.npy", of_phrases)
 

@@ -58,13 +58,16 @@ def is_sampled(documents: Documents) -> bool:
     return len(documents.tokens) > _SAMPLED_WORDS
 
 
-def write_kept_phrases(folder: Path, old: Phrases, new_number: Ints, vocabulary: Vocabulary) -> None:
-    """Those whose words are still there after an update."""
-    triples = np.where(old.words >= 0, new_number[old.words], -1)
-    kept = np.flatnonzero(((triples >= 0) == (old.words >= 0)).all(axis=1))
-    first, second = vocabulary.stem_of[triples[kept, ::2]].T
-    kept = kept[np.lexsort((second, first))]
-    _save(folder, triples[kept], old.shares[kept], old.vectors[kept])
+def kept_phrases(old: Phrases, new_number: Ints, vocabulary: Vocabulary) -> Ints:
+    """The rows whose words are still there after an update, in their new order."""
+    kept = np.flatnonzero(((old.words < 0) | (new_number[old.words] >= 0)).all(axis=1))
+    first, second = vocabulary.stem_of[new_number[old.words[kept, ::2]]].T
+    return kept[np.lexsort((second, first))]
+
+
+def write_kept_phrases(folder: Path, old: Phrases, kept: Ints, new_number: Ints) -> None:
+    triples = old.words[kept]
+    _save(folder, np.where(triples >= 0, new_number[triples], -1), old.shares[kept], old.vectors[kept])
 
 
 def _save(folder: Path, triples: Ints, shares: Floats, vectors: Floats) -> None:

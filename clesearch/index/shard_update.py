@@ -18,7 +18,7 @@ from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.intake import counted
 from clesearch.index.local import LocalIndex
-from clesearch.index.phrases import Phrases, is_sampled, write_kept_phrases
+from clesearch.index.phrases import Phrases, is_sampled, kept_phrases, write_kept_phrases
 from clesearch.index.routing import Waiting
 from clesearch.index.shard import derive, finish, write_corpus
 from clesearch.lucene.writer import lucene_writer
@@ -98,16 +98,24 @@ def _carry_over(
         write_dense(folder, new.documents, encode, dimension, kept=vectors.result())
 
     dense = pool.submit(new.part, space, "whitened", DenseIndex, write_vectors)
+    _carry_query_sides(old, new, space, new_number)
+    affixes.result()
+    dense.result()
+
+
+def _carry_query_sides(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints) -> None:
+    """With the phrases of a large collection, and their hubness."""
+    old_words, words, kept = old.centred_words(space), new.centred_words(space), None
     if is_sampled(old.documents):
-        write = partial(write_kept_phrases, old=old.phrases(space), new_number=new_number, vocabulary=vocabulary)
+        kept = kept_phrases(old.phrases(space), new_number, new.vocabulary)
+        write = partial(write_kept_phrases, old=old.phrases(space), kept=kept, new_number=new_number)
         new.part(space, "phrases", Phrases, write)
     for language in _query_languages(old, space):
         side = old.query_side(space, language), new_number[old_words.numbers] >= 0
         write = partial(write_query_side, words=words, space=space, language=language, earlier=side)
         new.part(space, f"from-{language.code}", partial(QuerySide, words=words), write)
-        new.handicaps(space, language)
-    affixes.result()
-    dense.result()
+        known = None if kept is None else old.handicaps(space, language).phrase_hubness
+        new.handicaps(space, language, None if known is None else known[kept])
 
 
 def _new_stem_numbers(old: LocalIndex, new: LocalIndex, new_number: Ints) -> Ints:

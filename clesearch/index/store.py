@@ -32,7 +32,7 @@ from clesearch.lucene.analysis import Analyzer
 from clesearch.lucene.query import BM25, Dirichlet
 from clesearch.space.base import Space
 from clesearch.space.sources import fingerprints_of, reopen_space
-from clesearch.support.arrays import Ints
+from clesearch.support.arrays import Floats, Ints
 from clesearch.support.checksums.listing import SEAL
 from clesearch.support.checksums.seal import State, identity, rebase, state_of
 from clesearch.support.errors import AnyPath, InputError, first_line
@@ -184,13 +184,13 @@ class Index(ABC):
             lambda new: write_phrases(new, self.documents, self.vocabulary, words, space, self.language),
         )
 
-    def handicaps(self, space: Space, language: Language) -> Handicaps:
+    def handicaps(self, space: Space, language: Language, phrase_hubness: Floats | None = None) -> Handicaps:
         parts = self.centred_words(space), self.phrases(space), self.query_side(space, language)
         return self.part(
             space,
             f"handicaps-{language.code}",
             Handicaps,
-            lambda new: write_handicaps(new, self.vocabulary, *parts, language, self.language),
+            lambda new: write_handicaps(new, self.vocabulary, *parts, language, self.language, phrase_hubness),
         )
 
     def place(self, space: Space | None, name: str) -> Path:

@@ -118,8 +118,9 @@ def test_sampled_collection_keeps_the_phrases_whose_words_remain(tmp_path, tiny_
     def found():
         with closing(LocalIndex(tmp_path / "index")) as index:
             listed, words = index.phrases(index.indexed_space()), index.vocabulary.words
-            pairs = zip(listed.words[:, ::2], listed.vectors.tolist(), strict=True)
-            return {(words[first], words[second]): vector for (first, second), vector in pairs}
+            hubness = index.handicaps(index.indexed_space(), index.language).phrase_hubness
+            pairs = zip(listed.words[:, ::2], np.column_stack([listed.vectors, hubness]).tolist(), strict=True)
+            return {(words[first], words[second]): figures for (first, second), figures in pairs}
 
     before = found()
     monkeypatch.setattr(phrases, "_SAMPLED_WORDS", 10)
