@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmark_alignment import ROWS, alignment
-from benchmark_entry_points import entry_points
+from benchmark_entry_points import entry_points, open_searchers
 from benchmark_peers import cold_queries, default_space, indexing, whole_runs
 from benchmark_release import cluster_queries, first_minutes
 from benchmark_scale import scale
@@ -20,6 +20,7 @@ SECTIONS = {
         first_minutes,
         cluster_queries,
         entry_points,
+        open_searchers,
         scale,
         alignment,
     )

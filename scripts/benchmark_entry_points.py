@@ -3,8 +3,10 @@
 import json
 import shutil
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from urllib.parse import urlencode
 from urllib.request import urlopen
 
 from benchmark_peers import SENTENCES, index_command
@@ -18,6 +20,7 @@ from testbed import (
     command,
     measure,
     measure_call,
+    new_word,
     print_row,
     server,
     write_collection,
@@ -25,8 +28,9 @@ from testbed import (
 
 from clesearch import Searcher
 from clesearch.formats.collection import read_collection
-from clesearch.formats.topics import read_topics
 from clesearch.search.models import MODELS
+
+QUERY = '"national park" wolves -sheep'
 
 
 def row(name: str, *measured: Measured) -> None:
@@ -83,6 +87,10 @@ def entry_points(testbed: Testbed) -> None:
     search(scratch / "small", "mt-ir")  # which may download the translator
     for model in MODELS:
         row(f"`search --model {model}`", *(search(home, model) for home in tasks))
+    for flags in ((), ("--json", "--filter", "language=de", "--offset", 10), ("--gloss",), ("--rerank",)):
+        queries = [command("search", "--index", home / "index", "--query", QUERY, *flags) for home in tasks]
+        row(f"`{' '.join(['search --query', *map(str, flags)])}`", *map(measure, queries))
+    row("`verify`", *(measure(command("verify", "--index", home / "index")) for home in tasks))
     row("Opening a `Searcher`", *(python(f"Searcher({str(home / 'index')!r}, 'en')") for home in tasks))
     row(
         "`eval`",
@@ -102,11 +110,24 @@ def entry_points(testbed: Testbed) -> None:
         row(name, *(measure(command("experiment", home / "grid.toml")) for home in tasks))
     shutil.rmtree(scratch)
 
-    print()
-    print_row("One query for 10 hits, 100K sentences", "Median, ms", "95th percentile, ms", header=True)
-    queries = list(read_topics(testbed.topics_file(SENTENCES)).values())[:200]
-    for name in ("proc", "default"):
-        with Searcher(testbed.index(SENTENCES, name), "en") as searcher:
+
+def open_searchers(testbed: Testbed) -> None:
+    """One query for 10 hits: 200 topics that the searcher has not seen, and whose words' vectors are cached."""
+    print_row("Interface", "Median, ms", "95th percentile, ms", header=True)
+    for collection, space in ((SENTENCES, "proc"), (SENTENCES, "default"), ("help-de", "default")):
+        index, queries = testbed.index(collection, space), list(testbed.topics(collection).values())[:200]
+        with Searcher(index, "en") as searcher:
             searcher.batch_search(queries, list(map(str, range(len(queries)))), k=1)
-        with Searcher(testbed.index(SENTENCES, name), "en") as searcher:  # which has seen none of them
-            print_row(f"`hybrid`, {name} space", *latencies(searcher, queries))
+        with Searcher(index, "en") as searcher:
+            print_row(f"`Searcher.search`, `{collection}`, {space} space", *latencies(searcher.search, queries))
+    with Searcher(index, "en") as searcher:
+        new = [f"{query} {new_word()}" for query in queries]
+        print_row("The last, with a word never seen in each", *latencies(searcher.search, new))
+    with server("--index", index) as (port, _):
+
+        def request(query: str, **more: str) -> None:
+            with urlopen(f"http://127.0.0.1:{port}/api/search?{urlencode({'q': query, **more})}") as answer:
+                answer.read()
+
+        print_row("The API on `help-de`, with snippets", *latencies(request, queries))
+        print_row("The same again with glosses", *latencies(partial(request, gloss="true"), queries))
