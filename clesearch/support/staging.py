@@ -142,7 +142,7 @@ def _workshop(target: Path, token: str | None = None) -> Iterator[Path]:
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise
-            raise InputError(f"cannot write here: {error.strerror}", target) from None
+            raise InputError(f"cannot write beside it, in {target.parent}: {error.strerror}", target) from None
         yield lock.with_suffix("") / "new"
     except OSError as error:
         if error.errno in _NO_ROOM:
