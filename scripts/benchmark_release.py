@@ -76,7 +76,6 @@ def cluster_queries(testbed: Testbed) -> None:
     in_proc = ["--space", Path(testbed.space("proc")).resolve()]
     for collection, space, flags in (
         ("wikiqa", "proc", in_proc),
-        ("wikiqa", "default", []),
         ("help-de", "default", []),
     ):
         ours = milliseconds(ROOT, "testbed-ours", collection, flags)
