@@ -17,7 +17,7 @@ from clesearch.support.threads import cores, product_pool
 
 _SPELLED_OUT_UMLAUT = re.compile("(?<![aeq])([aouAOU])e(?=[a-z])")
 _UMLAUTS = dict(zip("aouAOU", "äöüÄÖÜ", strict=True))
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 256
 _GPU_FROM = 10_000  # tokens a core, or several seconds: loading torch and CUDA takes a few
 
 
