@@ -136,7 +136,6 @@ def run(arguments: argparse.Namespace) -> None:
     filters = parsed_filters(arguments.filter)
     if arguments.topics is None:
         topics = {"1": arguments.query}
-        expect_input(len(arguments.query))
     elif arguments.topic_language is None:
         raise InputError("--topics needs --topic-language, such as en")
     elif arguments.output is None:
@@ -147,6 +146,7 @@ def run(arguments: argparse.Namespace) -> None:
         topics = read_topics(arguments.topics, arguments.encoding, fields=names, language=language)
         if Path(arguments.output).resolve() == Path(arguments.topics).resolve():
             raise InputError("the run would replace the topics; name another --output", arguments.output)
+    expect_input(_bytes_to_read(arguments.index, len(topics)))
     glossary = None if arguments.glossary is None else read_dictionary(arguments.glossary, arguments.encoding)
     settings = vars(settings_of(arguments, glossary))
     Settings(**settings).require_support(place_of(arguments.cluster).support, arguments.hits or 1)
@@ -159,6 +159,16 @@ def run(arguments: argparse.Namespace) -> None:
         searcher.write_run(
             topics, arguments.output, hits, run_format, filters=filters, operators=arguments.topics is None
         )
+
+
+def _bytes_to_read(indexes: Sequence[str], topics: int) -> float:
+    """Roughly: a thousand topics ask as much of Java as indexing the words did."""
+    from clesearch.formats.collection import size_on_disk
+
+    corpora = [
+        corpus for index in indexes for place in ("corpus", "shards/*/corpus") for corpus in Path(index).glob(place)
+    ]
+    return size_on_disk(corpora) * topics / 1000
 
 
 def _show(searcher: "Searcher", arguments: argparse.Namespace) -> None:
