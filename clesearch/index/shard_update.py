@@ -17,6 +17,7 @@ from clesearch.index.dense import DenseIndex, Kept, write_dense
 from clesearch.index.documents import Documents
 from clesearch.index.forms import Forms, write_forms
 from clesearch.index.intake import counted
+from clesearch.index.lexicon import Embedder
 from clesearch.index.local import LocalIndex
 from clesearch.index.phrases import Phrases, is_sampled, kept_phrases, write_kept_phrases
 from clesearch.index.routing import Waiting
@@ -28,6 +29,7 @@ from clesearch.support.staging import link_or_copy
 from clesearch.text.languages import Language, find_language
 
 _STALE_SHARE = 0.1
+_WELL_WITHIN = 0.9  # of the words that an encoder takes
 
 
 def write_changed_shard(
@@ -42,7 +44,7 @@ def write_changed_shard(
     with tempfile.TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(2) as pool:
         vectors = None
         if space and not is_renewed and len(old.centred_words(space).numbers):
-            vectors = pool.submit(old.whitened(space).copy_kept, is_kept, Path(scratch))
+            vectors = pool.submit(lambda: old.whitened(space).copy_kept(is_kept, Path(scratch)))
         counter = WordCounter(old.analysis, old.vocabulary)
         for block in old.documents.blocks(np.flatnonzero(~is_kept)):
             counter.remove(block)
@@ -87,7 +89,9 @@ def _carry_over(
     earlier = old_words, new_number, space.costly
     write = partial(write_forms, vocabulary=vocabulary, language=new.language, earlier=(old.forms, new_number))
     forms = pool.submit(new.part, None, "forms", Forms, write)
-    write = partial(write_centred_words, vocabulary=vocabulary, embed=new.embedder(space), earlier=earlier)
+    write = partial(
+        write_centred_words, vocabulary=vocabulary, embed=_embedder(new, space, new_number), earlier=earlier
+    )
     words = new.part(space, "centred", CentredWords, write)
     forms.result()
 
@@ -101,6 +105,14 @@ def _carry_over(
     _carry_query_sides(old, new, space, new_number)
     affixes.result()
     dense.result()
+
+
+def _embedder(new: LocalIndex, space: Space, new_number: Ints) -> Embedder:
+    """Any update moves old words to and fro across the limit of an encoder's. Those just inside wait for a renewal."""
+    embed, is_waiting = new.embedder(space), np.zeros(len(new.vocabulary), bool)
+    if len(new_number) > (limit := new.manifest["encoded_words"]):
+        is_waiting[new_number[new_number >= _WELL_WITHIN * limit]] = True
+    return lambda numbers: embed(numbers[~is_waiting[numbers]])
 
 
 def _carry_query_sides(old: LocalIndex, new: LocalIndex, space: Space, new_number: Ints) -> None:

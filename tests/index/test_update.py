@@ -110,6 +110,19 @@ def test_what_is_carried_over_by_form_is_what_a_fresh_build_finds(tmp_path, spac
     assert (parts, *others) == by_form(tmp_path / "fresh")
 
 
+def test_old_word_gets_a_vector_once_it_is_well_within_the_encoded_words(tmp_path, tiny_model):
+    words = [first + second for first in "abcde" for second in "abcdef"]
+    documents = {word: f"x{word} " * (100 - 2 * place) for place, word in enumerate(words)}
+    build_index(
+        write_jsonl(tmp_path / "docs.jsonl", documents), tmp_path / "index", "en", space=tiny_model, encoded_words=20
+    )
+    update_index(tmp_path / "index", {"new": f"x{words[20]} " * 5 + f"x{words[25]} " * 100})
+    with closing(LocalIndex(tmp_path / "index")) as index:
+        encoded = {index.vocabulary.words[number] for number in index.centred_words(index.indexed_space()).numbers}
+        assert index.vocabulary.numbers[f"x{words[20]}"] == 19
+    assert encoded == {f"x{word}" for word in [*words[:20], words[25]]}
+
+
 def test_sampled_collection_keeps_the_phrases_whose_words_remain(tmp_path, tiny_model, monkeypatch):
     documents = {f"d{number}": "moon bill" if number % 2 else "dog cat" for number in range(40)}
     documents |= {"rare": "red fox red fox red fox"}
